@@ -36,10 +36,7 @@ func (s *Snapshot) Activity(ctx context.Context) (Activity, error) {
 	if known.Through != "" {
 		args = append(args, "^"+string(known.Through))
 	}
-	messages, pipe := io.Pipe()
-	defer messages.Close()
-	go func() { pipe.CloseWithError(s.store.repo.Git(args...).Stream(ctx, pipe)) }()
-	if err := known.Counts.count(bufio.NewReader(messages)); err != nil {
+	if err := s.store.repo.Git(args...).Read(ctx, known.Counts.count); err != nil {
 		return nil, err
 	}
 	known.Through = s.Commit

@@ -3,14 +3,16 @@ package gitstore
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 
 	"git-decapod/model"
 )
 
-// readBatch is how many records are in memory at once while all of them are read.
-const readBatch = 256
+// While all records are read, only so many batches of so many are in memory beside the one in use.
+const (
+	maxAhead  = 4
+	readBatch = 256
+)
 
 // sideBySide calls work with each number below n, on every processor. It returns the lowest for which work failed.
 func sideBySide(n int, work func(i int) error) (failed int, err error) {
@@ -97,19 +99,52 @@ func (s *Snapshot) Records(ctx context.Context) ([]Stored, error) {
 	return files, err
 }
 
-// ReadEach reads files a batch at a time, converts them side by side, and uses the results in order.
+// ReadEach reads files, converts them side by side, and uses the results in order.
 // A file past model.MaxRecordSize reads as ReadFile says.
 func ReadEach[T any](ctx context.Context, s *Snapshot, files []Stored, convert func(Stored, []byte) T, use func(T) error) error {
-	for batch := range slices.Chunk(files, readBatch) {
-		ids, contents, results := make([]model.OID, len(batch)), make([][]byte, len(batch)), make([]T, len(batch))
-		for i, file := range batch {
-			ids[i] = file.ID
+	return readEach(ctx, s.store.Objects, len(files), func(i int) model.OID { return files[i].ID },
+		func(i int, data []byte) T { return convert(files[i], data) }, use)
+}
+
+// readEach has git, the conversions and their use all at work at once, each on a batch of its own.
+// Where there is no id, there is no data.
+func readEach[T any](ctx context.Context, o *Objects, n int, id func(i int) model.OID, convert func(i int, data []byte) T, use func(T) error) error {
+	batch := func(first int) ([]T, error) {
+		contents := make([][]byte, min(readBatch, n-first))
+		var ids []model.OID
+		var places []int
+		for i := range contents {
+			if id := id(first + i); id != "" {
+				ids, places = append(ids, id), append(places, i)
+			}
 		}
-		if err := s.store.readBlobs(ctx, ids, model.MaxRecordSize, func(i int, data []byte) { contents[i] = data }); err != nil {
-			return err
+		if err := o.readBlobs(ctx, ids, model.MaxRecordSize, func(i int, data []byte) { contents[places[i]] = data }); err != nil {
+			return nil, err
 		}
-		_, _ = sideBySide(len(batch), func(i int) error { results[i] = convert(batch[i], contents[i]); return nil })
-		for _, result := range results {
+		results := make([]T, len(contents))
+		for i, data := range contents {
+			results[i] = convert(first+i, data)
+		}
+		return results, nil
+	}
+	type outcome struct {
+		results []T
+		err     error
+	}
+	var begun []chan outcome
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for next := 0; next < n || len(begun) > 0; begun = begun[1:] {
+		for ; next < n && len(begun) <= min(runtime.GOMAXPROCS(0), maxAhead); next += readBatch {
+			done, first := make(chan outcome, 1), next
+			begun = append(begun, done)
+			workers.Go(func() { results, err := batch(first); done <- outcome{results, err} })
+		}
+		oldest := <-begun[0]
+		if oldest.err != nil {
+			return oldest.err
+		}
+		for _, result := range oldest.results {
 			if err := use(result); err != nil {
 				return err
 			}

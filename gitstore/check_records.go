@@ -6,9 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,10 +47,8 @@ func (s *Snapshot) Scan(ctx context.Context, each func(path string, record model
 
 // RunKeyAt returns the key whose verdict reads the file at a path, or "".
 func RunKeyAt(path string) model.Key {
-	for part := range strings.SplitSeq(path, "/") {
-		if key := model.Key(part); key.Valid() && strings.HasPrefix(path+"/", model.RunsDir(key)+"/") {
-			return key
-		}
+	if key := model.Key(model.FiledUnder(path)); key.Valid() && strings.HasPrefix(path, model.RunsOf(key)) {
+		return key
 	}
 	return ""
 }
@@ -84,8 +80,7 @@ func (s *Store) peekIndex() (*sql.DB, error) {
 	if info, err := os.Stat(s.index.path()); errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0 {
 		return nil, nil
 	}
-	location := url.URL{Scheme: "file", Path: filepath.ToSlash(s.index.path()), OmitHost: true, RawQuery: "mode=ro&_pragma=busy_timeout(120000)"}
-	return openDatabase(location.String())
+	return openOnDisk(s.index.path(), "mode=ro&_pragma=busy_timeout(120000)")
 }
 
 func (s *Store) indexStamp() (stamp model.OID) {
@@ -111,26 +106,14 @@ func (s *Store) CheckIndex(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tree, err := s.TreeOf(ctx, stamp)
-	if err != nil {
+	if _, err := s.TreeOf(ctx, stamp); err != nil {
 		return errors.New("it reflects a state that this clone does not have")
 	}
-	fresh, err := openMemory()
-	if err != nil {
-		return err
-	}
-	defer fresh.Close()
-	tx, err := fresh.Begin()
-	if err != nil {
-		return err
-	}
-	if _, err = tx.Exec(tables + indexes); err == nil {
-		err = s.index.apply(ctx, tx, model.EmptyTree, tree)
-	}
-	if err := errors.Join(err, tx.Commit()); err != nil {
-		return err
-	}
-	_, wanted, err := digestIndex(fresh)
+	fresh := s.At(stamp)
+	fresh.index = s.asideIndex()
+	defer fresh.index.close()
+	var wanted []byte
+	err = fresh.query(ctx, func(db *sql.DB) (err error) { _, wanted, err = digestIndex(db); return err })
 	if err == nil && !slices.Equal(found, wanted) {
 		err = errors.New("it differs from the records")
 	}

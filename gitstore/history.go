@@ -94,7 +94,7 @@ func (o *Objects) Since(ctx context.Context, other, tip model.OID, merges bool) 
 		}
 		line, at = append(line, at), parents[0]
 	}
-	args := []string{"--reverse", string(tip)}
+	args := []string{"--reverse", "--date-order", string(tip)}
 	if !merges {
 		args = append(args, "--no-merges")
 	}

@@ -17,49 +17,33 @@ import (
 	"git-decapod/model"
 )
 
-// indexFile carries the schema's version, so that two releases never share a file.
-// A new kind of record changes it too: an older release's index has passed over those.
-const indexFile = "index-5.db"
+// A layout is what one index holds.
+type layout struct {
+	file  string // carries the schema's version, so that two releases never share one
+	doing string // what a user is told while it is filled
+	// The indexes are made once the tables are filled, which is quicker and keeps each one's pages together.
+	tables, indexes string
+	// fill adds what has changed from one commit of the state, or none, to another.
+	fill func(s *Store, ctx context.Context, w *indexWriter, from, to model.OID) error
+}
 
-const tables = `
-CREATE TABLE stamp (state TEXT NOT NULL);
-INSERT INTO stamp VALUES ('');
-CREATE TABLE records (n INTEGER PRIMARY KEY, path TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL,
-	short TEXT NOT NULL, owner TEXT, state TEXT NOT NULL, rank TEXT NOT NULL, json BLOB, problem TEXT);
-CREATE TABLE links (n INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (n, name, value)) WITHOUT ROWID;
-CREATE VIRTUAL TABLE ` + string(corpusOfTasks) + corpusColumns + `
-CREATE VIRTUAL TABLE ` + string(corpusOfNodes) + corpusColumns
-
-// indexes are made once the tables are filled, which is quicker and keeps each one's pages together.
-// The partial ones hold all that a list of unfinished tasks reads. Each page touched
-// costs a short-lived process more than the rows on it.
-const indexes = `
-CREATE UNIQUE INDEX by_path ON records (path);
-CREATE INDEX by_id ON records (id, kind, state, rank);
-CREATE INDEX by_short ON records (short);
-CREATE INDEX by_state ON records (kind, state, rank, id);
-CREATE INDEX by_rank ON records (kind, rank, id, state);
-CREATE INDEX by_owner ON records (owner, kind) WHERE owner IS NOT NULL;
-CREATE INDEX unfinished ON records (kind, state, rank, id, json) WHERE state = '` + model.StateUnfinished + `';
-CREATE INDEX claims ON records (id, kind, rank, json) WHERE kind = 'claims';
-CREATE INDEX resolved ON records (id, kind, state) WHERE kind = 'tasks' AND state IN ` + resolvedStates + `;
-CREATE INDEX by_value ON links (name, value);
-CREATE INDEX dependencies ON links (n, name, value) WHERE name = '` + model.LinkDependsOn + `';`
+const stampTable = `CREATE TABLE stamp (state TEXT NOT NULL); INSERT INTO stamp VALUES ('');`
 
 // Index answers the questions that would otherwise read every record. It is a
 // cache, stamped with the state commit that it reflects.
 type Index struct {
+	layout
 	store *Store
 	// aside is set for a state that is not the local one. Its index is kept in memory.
 	aside bool
 
 	mu    sync.Mutex
 	db    *sql.DB
-	file  fs.FileInfo // the one that db has open
+	info  fs.FileInfo // the one that db has open
 	stamp model.OID   // what the database was last seen to reflect
 	ready bool
 	// prepared spares a process that serves many operations from compiling each statement again.
-	prepared map[string]*sql.Stmt
+	prepared statements
 }
 
 // indexError is a failure of the cache itself, which a rebuild cures.
@@ -88,6 +72,7 @@ func (s *Snapshot) query(ctx context.Context, work func(db *sql.DB) error) error
 	for _, open := range ways {
 		if ix.db == nil {
 			ix.db, err = open()
+			ix.prepared.on = ix.db
 		}
 		if ix.db != nil {
 			if err = ix.catchUp(ctx, s.Commit); err == nil {
@@ -102,13 +87,13 @@ func (s *Snapshot) query(ctx context.Context, work func(db *sql.DB) error) error
 	return err
 }
 
-func (ix *Index) path() string { return filepath.Join(ix.store.LocalDir(), indexFile) }
+func (ix *Index) path() string { return filepath.Join(ix.store.LocalDir(), ix.file) }
 
 func (ix *Index) openFile() (*sql.DB, error) {
-	if _, err := ix.store.LocalFile(indexFile); err != nil {
+	if _, err := ix.store.LocalFile(ix.file); err != nil {
 		return nil, fromIndex(err)
 	}
-	ix.file, _ = os.Stat(ix.path())
+	ix.info, _ = os.Stat(ix.path())
 	// Mapping the file spares a short-lived process a copy of each page.
 	return openOnDisk(ix.path(), "_txlock=immediate&_pragma=busy_timeout(120000)&_pragma=mmap_size(1073741824)")
 }
@@ -140,30 +125,20 @@ func openDatabase(source string) (*sql.DB, error) {
 	return db, nil
 }
 
-const maxPrepared = 128
-
-func (ix *Index) prepare(db *sql.DB, query string) (*sql.Stmt, error) {
-	if known := ix.prepared[query]; known != nil {
-		return known, nil
-	}
-	if ix.prepared == nil || len(ix.prepared) == maxPrepared {
-		for _, old := range ix.prepared {
-			_ = old.Close()
-		}
-		ix.prepared = map[string]*sql.Stmt{}
-	}
-	prepared, err := db.Prepare(query)
-	if err == nil {
-		ix.prepared[query] = prepared
-	}
-	return prepared, err
-}
-
 func (ix *Index) drop() {
 	if ix.db != nil {
 		_ = ix.db.Close()
 	}
-	ix.db, ix.file, ix.prepared, ix.ready = nil, nil, nil, false
+	ix.db, ix.info, ix.prepared, ix.ready = nil, nil, statements{}, false
+}
+
+// takeOver keeps an earlier index's connection, unless its file has been replaced.
+func (ix *Index) takeOver(earlier *Index) {
+	if now, err := os.Stat(ix.path()); err != nil || !os.SameFile(now, earlier.info) {
+		earlier.close()
+		return
+	}
+	ix.db, ix.info, ix.prepared = earlier.db, earlier.info, earlier.prepared
 }
 
 func (ix *Index) close() {

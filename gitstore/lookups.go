@@ -30,7 +30,7 @@ func (s *Snapshot) TaskOfBranch(ctx context.Context, branch string) (model.ID, e
 // Comments returns a task's comments, oldest first. When one is unreadable, it
 // returns the others along with an error.
 func (s *Snapshot) Comments(ctx context.Context, task model.ID) ([]model.Comment, error) {
-	comments, err := list[model.Comment](ctx, s, model.CommentsDir(task))
+	comments, err := list[model.Comment](ctx, s, model.CommentsOf(task))
 	slices.SortStableFunc(comments, func(a, b model.Comment) int { return a.At.Compare(b.At) })
 	return append([]model.Comment{}, comments...), err
 }

@@ -16,10 +16,12 @@ func (s *Store) Aside(ctx context.Context, commit model.OID) (*Snapshot, error) 
 	local, err := s.tip(ctx)
 	snapshot := s.At(commit)
 	if local != commit || s.peeking {
-		snapshot.index = &Index{store: s, aside: true}
+		snapshot.index = s.asideIndex()
 	}
 	return snapshot, err
 }
+
+func (s *Store) asideIndex() *Index { return &Index{layout: recordsLayout(), store: s, aside: true} }
 
 // CheckState fails unless an object is a commit of a state that this version can read.
 func (s *Store) CheckState(ctx context.Context, id model.OID) error {

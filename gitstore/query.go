@@ -80,8 +80,8 @@ func (s *statement) limit(q Query) {
 
 // read runs a statement and hands over its rows: a second time, if the index has to be rebuilt.
 func (s *Snapshot) read(ctx context.Context, st *statement, use func(*sql.Rows) error) error {
-	return s.query(ctx, func(db *sql.DB) error {
-		prepared, err := cmp.Or(s.index, &s.store.index).prepare(db, st.String())
+	return s.query(ctx, func(*sql.DB) error {
+		prepared, err := cmp.Or(s.index, &s.store.index).prepared.get(st.String())
 		if err != nil {
 			return fromIndex(err)
 		}

@@ -2,13 +2,14 @@ package gitstore
 
 import (
 	"context"
-	//nolint:gosec // git's own name for an object
+	"errors"
+
 	"git-decapod/model"
 )
 
 func (s *Store) dropIndex() error {
-	s.index.close()
-	return s.index.remove()
+	s.Close()
+	return errors.Join(s.index.remove(), s.changes.remove())
 }
 
 // RebuildIndex throws the index away and builds it from the records.

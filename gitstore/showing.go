@@ -13,6 +13,9 @@ func (s *Snapshot) ForShowing() *Snapshot {
 	return &Snapshot{Commit: s.Commit, store: s.store, index: s.index, tree: s.tree, showing: s.Commit != ""}
 }
 
+// lastRune sorts after all that a path can go on with.
+const lastRune = "\U0010FFFF"
+
 // shown returns the records whose paths lie in a range. When one is unreadable, it returns the others along with an error.
 func shown[T any](ctx context.Context, s *Snapshot, first, last string) (records []T, problem error) {
 	var st statement

@@ -2,7 +2,11 @@ package gitstore
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"git-decapod/model"
 )
@@ -92,16 +96,18 @@ func Get[T any](ctx context.Context, s *Snapshot, path string) (*T, error) {
 	return decode[T](path, data)
 }
 
-// list returns the committed records in a directory, by name.
-func list[T any](ctx context.Context, s *Snapshot, dir string) ([]T, error) {
+// list returns the committed records whose paths start alike, by name. They share a directory.
+func list[T any](ctx context.Context, s *Snapshot, start string) ([]T, error) {
 	if s.showing {
-		return shown[T](ctx, s, dir+"/", dir+"/\U0010FFFF")
+		return shown[T](ctx, s, start, start+lastRune)
 	}
-	tree, err := s.lookup(ctx, dir)
+	dir, group := path.Split(start)
+	tree, err := s.lookup(ctx, path.Clean(dir))
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.store.readTree(ctx, hashOf(tree))
+	all, err := s.store.readTree(ctx, hashOf(tree))
+	entries := slices.DeleteFunc(slices.Clone(all), func(entry object.TreeEntry) bool { return !strings.HasPrefix(entry.Name, group) })
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
@@ -112,7 +118,7 @@ func list[T any](ctx context.Context, s *Snapshot, dir string) ([]T, error) {
 	var records []T
 	var problem error
 	err = s.store.readBlobs(ctx, ids, model.MaxRecordSize, func(i int, data []byte) {
-		if record, err := decode[T](dir+"/"+entries[i].Name, data); err != nil {
+		if record, err := decode[T](dir+entries[i].Name, data); err != nil {
 			problem = err
 		} else {
 			records = append(records, *record)
@@ -127,7 +133,7 @@ func list[T any](ctx context.Context, s *Snapshot, dir string) ([]T, error) {
 // Runs returns the runs of a key, oldest first. When one is unreadable, it
 // returns the others along with an error.
 func (s *Snapshot) Runs(ctx context.Context, key model.Key) ([]model.Run, error) {
-	runs, err := list[model.Run](ctx, s, model.RunsDir(key))
+	runs, err := list[model.Run](ctx, s, model.RunsOf(key))
 	slices.SortStableFunc(runs, func(a, b model.Run) int { return a.At.Compare(b.At) })
 	return runs, err
 }

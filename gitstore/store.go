@@ -40,6 +40,7 @@ type Store struct {
 	options Options
 	remote  *Remote
 	index   Index
+	changes Index
 	peeking bool // nothing is to be left behind, not even a hint
 	watched bool // see Watch
 }
@@ -52,7 +53,7 @@ func Open(repo *git.Repo, options Options) (*Store, error) {
 			WithFix("use a repository made with git init --object-format=sha1")
 	}
 	s := &Store{Objects: newObjects(repo), options: options}
-	s.index.store = s
+	s.index, s.changes = Index{layout: recordsLayout(), store: s}, Index{layout: changesLayout(), store: s}
 	var err error
 	s.remote, err = configuredRemote(repo.Config)
 	return s, err
@@ -62,15 +63,15 @@ func Open(repo *git.Repo, options Options) (*Store, error) {
 // has done, in reading objects and opening the index. That one is not used again.
 func (s *Store) TakeOver(earlier *Store) {
 	s.Objects = earlier.Objects
-	if now, err := os.Stat(s.index.path()); err != nil || !os.SameFile(now, earlier.index.file) {
-		earlier.Close()
-		return
-	}
-	s.index.db, s.index.file, s.index.prepared = earlier.index.db, earlier.index.file, earlier.index.prepared
+	s.index.takeOver(&earlier.index)
+	s.changes.takeOver(&earlier.changes)
 }
 
-// Close releases the index.
-func (s *Store) Close() { s.index.close() }
+// Close releases the indexes.
+func (s *Store) Close() {
+	s.index.close()
+	s.changes.close()
+}
 
 // Snapshot returns the current state, after merging what `git fetch` has
 // brought. Where that cannot be done, it says so and returns the local state.

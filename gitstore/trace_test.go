@@ -1,7 +1,7 @@
 package gitstore
 
 import (
-	"crypto/rand"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,11 +10,17 @@ import (
 	"git-decapod/model"
 )
 
-func (c *clone) trace(limit int, paths ...string) []Event {
+func (c *clone) trace(limit int) []Event {
 	c.t.Helper()
-	events, err := c.now().Trace(c.t.Context(), limit, paths...)
+	events, err := c.now().Trace(c.t.Context(), limit)
 	check(c.t, err)
 	return events
+}
+
+func (c *clone) history(limit int, starts ...string) (revisions []Revision) {
+	c.t.Helper()
+	check(c.t, c.now().History(c.t.Context(), starts, limit, func(r Revision) { revisions = append(revisions, r) }))
+	return revisions
 }
 
 func TestSummaryCannotPassForATrailer(t *testing.T) {
@@ -47,44 +53,43 @@ func TestTraceAndRevisions(t *testing.T) {
 	for limit := 1; limit <= 6; limit++ {
 		same(t, "limited", a.trace(limit), all[:min(limit, len(all))]...)
 	}
-	same(t, "one task, limited", a.trace(1, both.Path()), all[0])
-	history := a.trace(0, one.Path())
-	if len(history) != 2 || slices.Contains(history, all[0]) {
-		t.Fatalf("a task that the merge only carried: %+v", history)
+	merged, carried := a.history(1, both.Path()), a.history(0, one.Path())
+	if len(merged) != 1 || merged[0].Event != all[0] || len(carried) != 2 || carried[0].Event == all[0] {
+		t.Fatalf("a task that the merge changed: %+v; one that it only carried: %+v", merged, carried)
 	}
-	for commit, want := range map[model.OID][2]string{all[0].Commit: {"title: both", "title: renamed"}, history[0].Commit: {"title: one", "title: edited"}} {
-		revisions, err := a.Revisions(t.Context(), commit, "tasks")
-		if err != nil || len(revisions) != 1 || !strings.Contains(string(revisions[0].Before), want[0]) || !strings.Contains(string(revisions[0].After), want[1]) {
-			t.Errorf("revisions: %q, %v; want %q", revisions, err, want)
+	for want, got := range map[[2]string]Revision{{"title: both", "title: renamed"}: merged[0], {"title: one", "title: edited"}: carried[0]} {
+		if !strings.Contains(string(got.Before), want[0]) || !strings.Contains(string(got.After), want[1]) {
+			t.Errorf("revision from %q to %q; want %q", got.Before, got.After, want)
 		}
 	}
-	if revisions, err := a.Revisions(t.Context(), root); err != nil || len(revisions) != 3 || revisions[0].Before != nil {
-		t.Errorf("revisions of the root: %q, %v", revisions, err)
+	if first := carried[1]; first.Commit != root || first.Before != nil {
+		t.Errorf("the first revision: %+v", first)
+	}
+	if tasks := a.history(0, "tasks/"); len(tasks) != 6 || !slices.IsSorted([]string{tasks[4].Path, tasks[5].Path}) {
+		t.Errorf("all tasks: %+v", tasks)
 	}
 }
 
-func TestARecordsHistoryIsWholeHoweverLongTheStates(t *testing.T) {
+func TestHistoryFollowsTheState(t *testing.T) {
 	t.Parallel()
 	c := alone(t)
-	now := frozen()
-	c.options.Now = func() time.Time { return now }
-	idle := func() {
-		for range firstStride + 2 {
-			now = now.Add(time.Second)
-			c.update(func(tx *Tx) error { tx.PutRaw("other", []byte(now.String())); return nil })
+	task := newTask("mine")
+	c.add(task)
+	added := c.now().Commit
+	count := func(what string, want int) {
+		t.Helper()
+		if got := c.history(0, task.Path()); len(got) != want {
+			t.Errorf("%s: %d revisions, want %d", what, len(got), want)
 		}
 	}
-	idle()
-	task := newTask("mine", func(task *model.Task) { task.ID = model.NewID("code", now, rand.Reader) })
-	c.add(task)
-	if end, err := c.now().beforeRecord(t.Context(), task.Path()); end == "" || err != nil {
-		t.Errorf("the walk has no end: %v", err)
-	}
-	// The first look back falls where the record had been deleted.
+	count("added", 1)
 	c.update(func(tx *Tx) error { tx.PutRaw(task.Path(), nil); return nil })
-	idle()
 	c.add(task)
-	if events := c.trace(0, task.Path()); len(events) != 3 {
-		t.Errorf("%d events, want its adding, deleting and restoring", len(events))
-	}
+	count("deleted and restored", 3)
+	c.Close()
+	check(t, os.WriteFile(c.changes.path(), []byte("not a database"), 0o600))
+	count("with a damaged file", 3)
+	c.git.Git("update-ref", StateRef, string(added))
+	c.edit(task.ID, func(task *model.Task) { task.Title = "another way" })
+	count("rewound", 2)
 }

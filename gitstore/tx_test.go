@@ -84,7 +84,7 @@ func TestLostRaceDecidesAgain(t *testing.T) {
 func TestLargeTransactionIsOnePack(t *testing.T) {
 	t.Parallel()
 	c := alone(t)
-	tasks := make([]*model.Task, 2*indexBatch+1)
+	tasks := make([]*model.Task, 2*readBatch+1)
 	for i := range tasks {
 		tasks[i] = newTask(fmt.Sprint(i))
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -136,10 +137,20 @@ const (
 	LinkOldID     = "old_id"
 )
 
-// shard spreads names over 1,024 directories by their last two characters.
+// shard spreads names over 256 directories by their last two characters. git reads every
+// directory of the state to check a push or a fetch, so there are no more than keeps a write small.
 func shard(kind RecordKind, name string) string {
 	end := strings.ToLower("__" + name)
-	return fmt.Sprintf("%s/%c/%c/%s", kind, end[len(end)-1], end[len(end)-2], name)
+	return string(kind) + "/" + end[len(end)-1:] + "/" + strconv.Itoa(strings.IndexByte(digestAlphabet, end[len(end)-2])&7) + "/" + name
+}
+
+// groupEnd follows the name of a group, such as the task of some comments, at the start of its files' names.
+const groupEnd = "."
+
+// FiledUnder returns the name that a path is sharded by: the record's id, or its group's name.
+func FiledUnder(path string) string {
+	name, _, _ := strings.Cut(path[strings.LastIndexByte(path, '/')+1:], groupEnd)
+	return name
 }
 
 // timeRank renders a time so that text order is time order.

@@ -70,11 +70,11 @@ func Standing(runs []Run) []Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return replaced[run.ID] })
 }
 
-// RunsDir is where the runs of one key are kept.
-func RunsDir(key Key) string { return shard(KindRun, string(key)) }
+// RunsOf is how the paths of one key's runs start.
+func RunsOf(key Key) string { return shard(KindRun, string(key)) + groupEnd }
 
 // Path implements Record.
-func (r *Run) Path() string { return RunsDir(r.Key) + "/" + string(r.ID) + extension }
+func (r *Run) Path() string { return RunsOf(r.Key) + string(r.ID) + extension }
 
 // Validate implements Record.
 func (r *Run) Validate() error {

@@ -208,11 +208,11 @@ type Comment struct {
 	At   time.Time `json:"at"   yaml:"at"`
 }
 
-// CommentsDir is where a task's comments are kept.
-func CommentsDir(task ID) string { return shard(KindComment, string(task)) }
+// CommentsOf is how the paths of a task's comments start.
+func CommentsOf(task ID) string { return shard(KindComment, string(task)) + groupEnd }
 
 // Path implements Record.
-func (c *Comment) Path() string { return CommentsDir(c.Task) + "/" + string(c.ID) + extension }
+func (c *Comment) Path() string { return CommentsOf(c.Task) + string(c.ID) + extension }
 
 // Validate implements Record.
 func (c *Comment) Validate() error {

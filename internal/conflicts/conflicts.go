@@ -114,11 +114,11 @@ func wholeKept(ctx context.Context, e *env.Env, state *gitstore.Snapshot, c *mod
 	if !model.MayBeExcerpt(c.Kept) {
 		return c.Kept, nil
 	}
-	events, err := state.Trace(ctx, 0, c.Path())
-	if len(events) == 0 {
+	var first model.OID
+	if err := state.History(ctx, []string{c.Path()}, 0, func(r gitstore.Revision) { first = r.Commit }); first == "" || err != nil {
 		return c.Kept, err
 	}
-	return whole(ctx, e.Store.At(events[len(events)-1].Commit), c, c.Kept)
+	return whole(ctx, e.Store.At(first), c, c.Kept)
 }
 
 // whole returns the value that an excerpt was cut from, or the excerpt and an error.

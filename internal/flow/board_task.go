@@ -68,7 +68,7 @@ func TaskPages(ctx context.Context, e *env.Env) ([]TaskPage, error) {
 	for i, card := range all {
 		ids[i] = card.ID
 	}
-	histories, err := trace.OfTasks(ctx, e, state, ids)
+	histories, err := trace.OfTasks(ctx, state, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -126,6 +127,16 @@ func (c Cmd) Stream(ctx context.Context, w io.Writer) error {
 	cmd := c.prepare(ctx, &stderr)
 	cmd.Stdout = w
 	return c.failure(ctx, cmd.Run(), &stderr)
+}
+
+// Read hands over the output as it comes, and ends the command if use returns before its end.
+func (c Cmd) Read(ctx context.Context, use func(out *bufio.Reader) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	out, w := io.Pipe()
+	defer out.Close()
+	go func() { w.CloseWithError(c.Stream(ctx, w)) }()
+	return use(bufio.NewReaderSize(out, 32<<10))
 }
 
 // Run runs the command for its effect.

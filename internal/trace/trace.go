@@ -46,31 +46,48 @@ func Log(ctx context.Context, e *env.Env, in LogInput) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
-	if in.ID != "" {
-		if paths, err = pathsOf(ctx, state, in.ID); err != nil {
-			return nil, err
-		}
+	if in.ID == "" {
+		return env.Limited(e, in.Limit, func(limit int) ([]Entry, error) {
+			events, err := state.Trace(ctx, limit)
+			entries := make([]Entry, len(events))
+			for i, event := range events {
+				entries[i].Event = event
+			}
+			return entries, err
+		})
+	}
+	paths, err := pathsOf(ctx, state, in.ID)
+	if err != nil {
+		return nil, err
 	}
 	return env.Limited(e, in.Limit, func(limit int) ([]Entry, error) {
-		events, err := state.Trace(ctx, limit, paths...)
 		entries := []Entry{}
-		for _, event := range events {
-			if len(entries) == limit && limit > 0 {
-				break
-			}
-			entry := Entry{Event: event}
-			if len(paths) > 0 {
-				if entry.Changes, err = changes(ctx, e, event.Commit, paths); err != nil {
-					return nil, err
-				} else if len(entry.Changes) == 0 {
-					continue
-				}
-			}
-			entries = append(entries, entry)
-		}
+		err := state.History(ctx, paths, limit, func(revision gitstore.Revision) { entries = extend(entries, revision) })
 		return entries, err
 	})
+}
+
+// OfTasks is Log for many tasks at once.
+func OfTasks(ctx context.Context, state *gitstore.Snapshot, ids []model.ID) (map[model.ID][]Entry, error) {
+	var paths []string
+	for _, id := range ids {
+		paths = append(paths, taskPaths(id)...)
+	}
+	logs := make(map[model.ID][]Entry, len(ids))
+	return logs, state.History(ctx, paths, 0, func(revision gitstore.Revision) {
+		id := model.ID(model.FiledUnder(revision.Path))
+		logs[id] = extend(logs[id], revision)
+	})
+}
+
+// extend adds a revision to a log that has only newer operations, or its own.
+func extend(log []Entry, revision gitstore.Revision) []Entry {
+	if len(log) == 0 || log[len(log)-1].Commit != revision.Commit {
+		log = append(log, Entry{Event: revision.Event})
+	}
+	last := &log[len(log)-1]
+	last.Changes = append(last.Changes, Change{Path: revision.Path, Diff: text.Diff(string(revision.Before), string(revision.After))})
+	return log
 }
 
 // pathsOf returns where the state keeps a record; for a task, all that belongs to it.
@@ -92,19 +109,6 @@ func pathsOf(ctx context.Context, state *gitstore.Snapshot, name string) ([]stri
 	return nil, err
 }
 
-func changes(ctx context.Context, e *env.Env, commit model.OID, paths []string) ([]Change, error) {
-	revisions, err := e.Store.Revisions(ctx, commit, paths...)
-	var all []Change
-	for _, revision := range revisions {
-		all = append(all, changeOf(revision))
-	}
-	return all, err
-}
-
 func taskPaths(id model.ID) []string {
-	return []string{model.KindTask.PathOf(id), model.KindClaim.PathOf(id), model.KindUnit.PathOf(id), model.CommentsDir(id)}
-}
-
-func changeOf(revision gitstore.Revision) Change {
-	return Change{Path: revision.Path, Diff: text.Diff(string(revision.Before), string(revision.After))}
+	return []string{model.KindTask.PathOf(id), model.KindClaim.PathOf(id), model.KindUnit.PathOf(id), model.CommentsOf(id)}
 }
