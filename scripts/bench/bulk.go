@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"git-decapod/gitstore"
@@ -44,7 +45,19 @@ func (w *world) bulkCases(context.Context) ([]benchCase, error) {
 	return []benchCase{
 		{name: "`todo import`", bulk: true, target: target{times: 200, of: unitCommit, usual: true}, prepare: importing},
 		{name: "Their index, in a fresh clone", bulk: true, target: target{times: 100, of: unitCommit, usual: true}, prepare: indexing},
+		{name: "`export` of the whole store", bulk: true, prepare: w.clone.says("export", string(w.anyTask().ID))},
+		{name: "`doctor` on the whole store", bulk: true, prepare: w.clone.says("doctor", "index")},
+		{name: "The first `log ID` there", bulk: true, prepare: w.firstLog},
 	}, w.home.write("beads.jsonl", export)
+}
+
+func (w *world) firstLog(ctx context.Context) (trial, error) {
+	files, err := filepath.Glob(filepath.Join(w.clone.dir, ".git", "decapod", "changes*"))
+	for _, file := range files {
+		err = errors.Join(err, os.Remove(file))
+	}
+	t, failed := w.clone.says("log "+w.task, "todo.claim")(ctx)
+	return t, errors.Join(err, failed)
 }
 
 type object = map[string]any

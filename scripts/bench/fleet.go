@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func printFleets(ctx context.Context, o options, worlds []*world) error {
 
 // muster adds tasks, brings every member up to date, and only then delays its connections.
 func (w *world) muster(ctx context.Context, fleet []member, tasks int, delay time.Duration) error {
-	self, err := os.Executable()
+	settings, err := delayed(delay)
 	if err != nil {
 		return err
 	}
@@ -78,16 +77,12 @@ func (w *world) muster(ctx context.Context, fleet []member, tasks int, delay tim
 	}
 	return together(len(fleet), func(i int) error {
 		_, err := fleet[i].git(ctx, "decapod sync", "decapod todo ready --limit 1")
-		if err != nil || delay == 0 {
-			return err
-		}
-		for _, service := range []string{"upload", "receive"} {
-			program := fmt.Sprintf("'%s' -%s %s -- git %s-pack", self, relayFlag, delay, service)
-			if _, _, err := fleet[i].command("git", "config", "remote.origin."+service+"pack", program).run(ctx); err != nil {
-				return err
+		for key, value := range settings {
+			if err == nil {
+				_, _, err = fleet[i].command("git", "config", key, value).run(ctx)
 			}
 		}
-		return nil
+		return err
 	})
 }
 

@@ -12,6 +12,19 @@ import (
 
 const relayFlag = "relay"
 
+// delayed returns the git configuration that puts the remote a round trip away.
+func delayed(roundTrip time.Duration) (map[string]string, error) {
+	if roundTrip == 0 {
+		return nil, nil
+	}
+	self, err := os.Executable()
+	settings := map[string]string{}
+	for _, service := range []string{"upload", "receive"} {
+		settings["remote.origin."+service+"pack"] = fmt.Sprintf("'%s' -%s %s -- git %s-pack", self, relayFlag, roundTrip, service)
+	}
+	return settings, err
+}
+
 // relay stands between git and the program that serves it, as a network would.
 // The request to start it, and all that passes either way, arrive half a round trip late.
 func relay(ctx context.Context, roundTrip time.Duration, args []string) error {

@@ -2,15 +2,31 @@ package main
 
 import (
 	"context"
+	"slices"
+	"time"
 )
 
-func (w *world) remoteCases(context.Context) ([]benchCase, error) {
-	pushed := target{times: 2.5, of: unitPush}
-	return []benchCase{
-		{name: "P: `git push` of one commit", yardstick: unitPush, prepare: w.push},
-		{name: "`sync` of one change", target: pushed, prepare: w.syncOne},
-		{name: "`todo claim`", target: pushed, prepare: w.claimRemotely},
-	}, nil
+// remoteCases are those that push, to a remote that is a round trip away.
+func remoteCases(roundTrip time.Duration) func(*world, context.Context) ([]benchCase, error) {
+	return func(w *world, _ context.Context) ([]benchCase, error) {
+		settings, err := delayed(roundTrip)
+		far := func(near preparer) preparer {
+			return func(ctx context.Context) (trial, error) {
+				t, err := near(ctx)
+				c, _ := t.runner.(command)
+				for key, value := range settings {
+					c.args = slices.Insert(c.args, min(1, len(c.args)), "-c", key+"="+value)
+				}
+				return trial{c, t.check}, err
+			}
+		}
+		pushed := target{times: 2.5, of: unitPush}
+		return []benchCase{
+			{name: "P: `git push` of one commit", yardstick: unitPush, prepare: far(w.push)},
+			{name: "`sync` of one change", target: pushed, prepare: far(w.syncOne)},
+			{name: "`todo claim`", target: pushed, prepare: far(w.claimRemotely)},
+		}, err
+	}
 }
 
 func (w *world) push(ctx context.Context) (trial, error) {
