@@ -61,7 +61,7 @@ func register(ctx context.Context, repo *git.Repo, spec Spec) (Workspace, error)
 	}
 	i := slices.IndexFunc(all, func(w Workspace) bool { return w.Task == spec.Task && w.Agent.Is(spec.Agent) })
 	if i < 0 {
-		if err := spec.validate(ctx, repo); err != nil {
+		if err := spec.validate(); err != nil {
 			return Workspace{}, err
 		}
 		return reg.add(ctx, spec)
@@ -76,17 +76,16 @@ func register(ctx context.Context, repo *git.Repo, spec Spec) (Workspace, error)
 	return w, err
 }
 
-func (s Spec) validate(ctx context.Context, repo *git.Repo) error {
+func (s Spec) validate() error {
 	// The name also names a rescue ref, and git would alter one that can't.
 	if !model.IsName(s.Name) || len(s.Name) > maxName || strings.Contains(s.Name, "..") ||
 		strings.HasSuffix(s.Name, ".") || strings.HasSuffix(s.Name, ".lock") {
 		return model.ExitUsage.Errorf("bad_workspace_name", "%q can't name a workspace", s.Name).
 			WithFix("use up to %d letters, digits, '-' or '_', starting with a letter or digit", maxName)
 	}
-	valid, err := repo.Git("check-ref-format", "refs/heads/"+s.Branch).Test(ctx)
-	if err == nil && (!valid || strings.HasPrefix(s.Branch, "-") || s.Branch == "HEAD" || s.Branch == "@") {
+	if !model.ValidBranch(s.Branch) {
 		return model.ExitUsage.Errorf("bad_branch", "%q can't name a branch", s.Branch).
 			WithFix("choose a name that `git check-ref-format --branch` accepts")
 	}
-	return err
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -155,17 +156,21 @@ func isStartOf(part, whole string) bool {
 // runHook calls post-checkout as `git worktree add` does. As there, the
 // worktree stays when the hook fails.
 func (w *Workspace) runHook(ctx context.Context, repo *git.Repo) error {
+	// A relative hooks path may lead to ignored files, which a new worktree lacks.
+	dir, err := repo.HooksDir(ctx)
+	if err != nil {
+		return err
+	}
+	// The name may have a suffix on Windows, and a newer git also finds hooks in its configuration.
+	if files, _ := fs.Glob(os.DirFS(dir), "post-checkout*"); len(files)+len(repo.Config.Subsections("hook")) == 0 {
+		return nil
+	}
 	head, err := repo.Objects.Info(ctx, "worktrees/"+w.Name+"/HEAD")
 	if err != nil || head.ID == "" {
 		return err
 	}
 	args := []string{"hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head.ID)), head.ID, "1"}
 	if repo.Config.Get("core.hooksPath") != "" {
-		// A relative path may lead to ignored files, which a new worktree lacks.
-		dir, err := repo.HooksDir(ctx)
-		if err != nil {
-			return err
-		}
 		args = append([]string{"-c", "core.hooksPath=" + dir}, args...)
 	}
 	err = repo.In(w.Path).Git(args...).Run(ctx)
