@@ -16,6 +16,8 @@ const draftPrefix = ".decapod-"
 
 // File says how a path is replaced. A link there is itself replaced, never written through.
 type File struct {
+	// Root, if there is one, is the directory that Path is in, and that no link may lead out of.
+	Root *os.Root
 	Path string
 	Mode fs.FileMode
 	// Exact keeps the umask from narrowing Mode.
@@ -42,7 +44,15 @@ func (f File) Write(data []byte) error {
 
 // Fill replaces the file with what write puts in an empty draft.
 func (f File) Fill(write func(draft *os.File) error) error {
-	draft, err := f.open()
+	open, rename, remove := os.OpenFile, os.Rename, os.Remove
+	if f.Root != nil {
+		open, rename, remove = f.Root.OpenFile, f.Root.Rename, f.Root.Remove
+	}
+	name, flags := f.Draft, os.O_TRUNC
+	if name == "" {
+		name, flags = filepath.Join(filepath.Dir(f.Path), draftPrefix+rand.Text()), os.O_CREATE|os.O_EXCL
+	}
+	draft, err := open(name, os.O_WRONLY|flags, f.Mode.Perm())
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return DraftError{cause}
 	} else if err != nil {
@@ -56,17 +66,10 @@ func (f File) Fill(write func(draft *os.File) error) error {
 		err = draft.Sync()
 	}
 	if err = cmp.Or(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), f.Path)
+		err = rename(name, f.Path)
 	}
 	if err != nil {
-		_ = os.Remove(draft.Name())
+		_ = remove(name)
 	}
 	return err
-}
-
-func (f File) open() (*os.File, error) {
-	if f.Draft != "" {
-		return os.OpenFile(f.Draft, os.O_WRONLY|os.O_TRUNC, 0)
-	}
-	return os.OpenFile(filepath.Join(filepath.Dir(f.Path), draftPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, f.Mode)
 }

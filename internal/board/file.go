@@ -1,9 +1,9 @@
 package board
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"git-decapod/internal/env"
@@ -24,7 +24,7 @@ func Write(ctx context.Context, e *env.Env, name string, explain Explain) (Writt
 		return written, err
 	}
 	flow.Watch(e)
-	err := e.ReplaceFile(name, func(file io.Writer) error {
+	err := e.ReplaceFile(name, func(out io.Writer) error {
 		done := e.Progress.Begin("reading the tasks and their history")
 		pages, err := flow.TaskPages(ctx, e)
 		if done(); err != nil {
@@ -35,21 +35,19 @@ func Write(ctx context.Context, e *env.Env, name string, explain Explain) (Writt
 			byID[page.Task.ID] = page
 		}
 		written.Tasks = len(pages)
-		out, document := bufio.NewWriter(file), newPage("'none'")
-		_, _ = out.WriteString(document.head)
+		// A write that fails is remembered by the buffer, which ReplaceFile flushes.
+		document := newPage("'none'")
+		fmt.Fprint(out, document.head)
 		for _, p := range append(parts(), part{"pages", func(context.Context, *env.Env) (any, error) { return byID, nil }}) {
 			// Each is a block of its own, which the page parses only when a view needs it. The encoder escapes every '<'.
-			_, _ = out.WriteString(`<script type="application/json" id="part-` + p.name + `">`)
+			fmt.Fprintf(out, `<script type="application/json" id="part-%s">`, p.name)
 			if err := json.NewEncoder(out).Encode(p.answer(ctx, e, explain)); err != nil {
 				return err
 			}
-			_, _ = out.WriteString("</script>\n")
+			fmt.Fprint(out, "</script>\n")
 		}
-		_, _ = out.WriteString(document.tail)
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		return out.Flush()
+		fmt.Fprint(out, document.tail)
+		return ctx.Err()
 	})
 	return written, err
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"git-decapod/internal/env"
+	"git-decapod/internal/atomicfile"
 	"git-decapod/internal/text"
 	"git-decapod/model"
 )
@@ -123,13 +123,5 @@ func replace(root *os.Root, path, content string, mode fs.FileMode) error {
 	if err := root.MkdirAll(DocumentDir, 0o777); err != nil {
 		return err
 	}
-	temp := path + "." + env.Nonce()
-	err := root.WriteFile(temp, []byte(content), mode.Perm())
-	if err == nil {
-		err = root.Rename(temp, path)
-	}
-	if err != nil {
-		_ = root.Remove(temp)
-	}
-	return err
+	return atomicfile.File{Root: root, Path: path, Mode: mode, Unsynced: true}.Write([]byte(content))
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"git-decapod/internal/atomicfile"
 	"git-decapod/model"
 )
 
@@ -58,26 +59,17 @@ func (e edit) apply(root *os.Root) (Action, error) {
 		}
 		return Removed, err
 	}
-	text := e.after
+	content := e.after
 	if e.crlf {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
 	if e.bom {
-		text = bom + text
+		content = bom + content
 	}
 	if err := root.MkdirAll(path.Dir(e.path), 0o777); err != nil {
 		return "", err
 	}
-	// A full disk must not leave half of the user's file.
-	spare := e.path + ".decapod-new"
-	err := root.WriteFile(spare, []byte(text), e.mode)
-	if err == nil {
-		err = root.Rename(spare, e.path)
-	}
-	if err != nil {
-		_ = root.Remove(spare)
-	}
-	return Written, err
+	return Written, atomicfile.File{Root: root, Path: e.path, Mode: e.mode, Exact: e.exists, Unsynced: true}.Write([]byte(content))
 }
 
 func (r Result) apply(root *os.Root, edits []edit) (Result, error) {

@@ -2,18 +2,13 @@
 package transfer
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 
 	"git-decapod/gitstore"
-	"git-decapod/internal/atomicfile"
 	"git-decapod/internal/env"
 	"git-decapod/internal/text"
 	"git-decapod/model"
@@ -67,7 +62,7 @@ func Export(ctx context.Context, e *env.Env, in ExportInput) (done Exported, err
 	}
 	switch {
 	case in.Out != "" && in.Out != "-":
-		done.Path, err = in.Out, replaceFile(e.Locate(in.Out), write)
+		done.Path, err = in.Out, e.ReplaceFile(in.Out, write)
 	case in.Stream != nil:
 		err = write(in.Stream)
 	default:
@@ -103,32 +98,4 @@ func lineOf(file gitstore.Stored, data []byte) Line {
 		l.Raw = base64.StdEncoding.EncodeToString(data)
 	}
 	return l
-}
-
-// replaceFile leaves an earlier export as it was unless the new one is whole.
-func replaceFile(path string, write func(io.Writer) error) error {
-	unwritable := func(err error) error {
-		return model.ExitUsage.Errorf("bad_file", "cannot write %s: %w", path, err).
-			WithFix("name a file in a directory that you may write to, or leave out --out to print the records")
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := os.FileMode(0o666)
-	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
-			return unwritable(errors.New("it is not a plain file"))
-		}
-	}
-	err := atomicfile.File{Path: path, Mode: mode}.Fill(func(draft *os.File) error {
-		buffered := bufio.NewWriterSize(draft, 64<<10)
-		if err := write(buffered); err != nil {
-			return err
-		}
-		return buffered.Flush()
-	})
-	if unopened, ok := errors.AsType[atomicfile.DraftError](err); ok {
-		return unwritable(unopened.Err)
-	}
-	return err
 }
