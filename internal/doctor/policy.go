@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"slices"
 
 	"git-decapod/internal/env"
 	"git-decapod/model"
@@ -29,7 +30,7 @@ func Policy(ctx context.Context, e *env.Env) (found []Problem) {
 }
 
 func unloadable(rules env.Rules, where, then string) (found []Problem) {
-	for _, problem := range append(From(rules.BadProofs), From(rules.BadPolicy)...) {
+	for _, problem := range slices.Concat(From(rules.BadProofs), From(rules.BadPolicy), From(rules.BadOverride)) {
 		if problem.Message = where + ": " + problem.Message; then != "" {
 			problem.Fix += "; " + then
 		}
