@@ -105,6 +105,8 @@ func TestMCPTakesATaskFromAnEmptyBacklogToTheBase(t *testing.T) {
 	m := emptyProject(t, "")
 	c := connectMCP(m, "first")
 	c.expect("find_tasks", `{}`, "#=0")
+	c.expect("find_tasks", `{"id":"","tags":"","limit":""}`, "#=0")
+	c.expect("find_tasks", `{"limit":5.0}`, "#=0")
 	c.expect("start", `{}`, "refused")
 	for _, bad := range []string{`{}`, `{"title":""}`, `{"title":"T","priority":"high"}`, `{"title":"T","kind":"epic"}`, `{"title":"T","as_person":true}`, `[]`} {
 		c.expect("add_task", bad, "error.code=bad_arguments")

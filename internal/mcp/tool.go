@@ -85,6 +85,7 @@ func (t tool[In, Out]) parse(schema *jsonschema.Resolved, arguments json.RawMess
 		err = schema.Validate(given)
 	}
 	if err == nil {
+		arguments, _ = json.Marshal(given) // it has just been parsed
 		err = json.Unmarshal(arguments, &in)
 	}
 	if err != nil {
