@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -37,6 +38,9 @@ func read(root *os.Root, name string) (edit, error) {
 		return e, model.ExitUsage.Errorf("bad_file", "%s is not a plain file of at most %d MiB", name, maxFileSize>>20).WithFix("move it away, and run the command again")
 	}
 	data, err := root.ReadFile(name)
+	if bytes.IndexByte(data, 0) >= 0 {
+		return e, model.ExitUsage.Errorf("bad_file", "%s is in UTF-16, or is not text", name).WithFix("save it as UTF-8, and run the command again")
+	}
 	e.exists, e.mode = true, info.Mode().Perm()
 	e.before, e.bom = strings.CutPrefix(string(data), bom)
 	if e.crlf = strings.Contains(e.before, "\r\n"); e.crlf {
