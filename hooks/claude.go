@@ -70,8 +70,8 @@ func Claude(ctx context.Context, p env.Process, input io.Reader) (answer *Claude
 		}
 	}()
 	c := claudeCall{process: p}
-	data, err := io.ReadAll(io.LimitReader(input, maxClaudeInput))
-	if err = cmp.Or(err, json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &c.claudeInput)); err != nil {
+	data, err := io.ReadAll(io.LimitReader(text.Decoding(input), maxClaudeInput))
+	if err = cmp.Or(err, json.Unmarshal(data, &c.claudeInput)); err != nil {
 		return nil, fmt.Errorf("its input is not a JSON object from Claude Code, of at most %d MiB: %w", maxClaudeInput>>20, err)
 	}
 	if !filepath.IsAbs(c.Dir) {

@@ -78,7 +78,7 @@ func (c Citation) String() string {
 }
 
 func linesOf(content string) []string {
-	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(content, "\ufeff"), "\r\n", "\n"), "\n"), "\n")
+	return strings.Split(strings.TrimSuffix(withPlainLines(content), "\n"), "\n")
 }
 
 // Pin cites a file that has the given content.

@@ -37,10 +37,14 @@ func (t Text) style() yaml.Style {
 	return yaml.LiteralStyle
 }
 
+// withPlainLines takes out what an editor adds: a byte order mark, and the CR of each CRLF.
+func withPlainLines(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+}
+
 // Tidy gives text from any editor the same line ends, with no byte order mark and no blank lines around it.
 func Tidy(text string) Text {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-	text = strings.TrimRight(text, " \t\r\n")
+	text = strings.TrimRight(withPlainLines(text), " \t\r\n")
 	// The first line keeps its indentation.
 	blank := len(text) - len(strings.TrimLeft(text, " \t\n"))
 	return Text(text[strings.LastIndexByte(text[:blank], '\n')+1:])

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"git-decapod/internal/git"
+	"git-decapod/internal/text"
 	"git-decapod/model"
 )
 
@@ -70,7 +71,7 @@ func readToken(path string) (*git.Token, error) {
 		return nil, err
 	}
 	var token git.Token
-	if json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\uFEFF")), &token) != nil {
+	if json.Unmarshal([]byte(text.Decode(data)), &token) != nil {
 		return nil, errors.New(`it is not a JSON object with a "token" and a "url"`)
 	}
 	if token.URL, err = git.SecureURL(token.URL); err != nil {

@@ -152,11 +152,11 @@ const titleEnd = ": "
 // NodeText words an answer as a node. It has a body only when the title cannot hold the answer.
 func (q Question) NodeText(answer string) (title, body string) {
 	const longest = 160
-	whole := []rune(q.Title + titleEnd + answer)
-	if len(whole) <= longest {
-		return string(whole), ""
+	whole := q.Title + titleEnd + answer
+	if title = text.Shorten(whole, longest); title != whole {
+		body = answer
 	}
-	return string(whole[:longest-1]) + "…", answer
+	return title, body
 }
 
 // AnswerIn reads back what NodeText wrote. It is "" for what the question would not take, since nodes come from other clones.

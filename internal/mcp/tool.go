@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"git-decapod/internal/text"
 	"git-decapod/model"
 )
 
@@ -104,10 +104,8 @@ func (r refusal) Exit() model.Exit { return r.Error.Exit }
 // result gives what the command would print with --json, then any notes and warnings.
 // It has no structured copy, which a client might show in place of those.
 func result(out any, v *voice) (*sdk.CallToolResult, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(out); err != nil {
+	var data strings.Builder
+	if err := text.NewEncoder(&data).Encode(out); err != nil {
 		return nil, err
 	}
 	answer := &sdk.CallToolResult{IsError: model.ExitOf(out) != 0, Content: []sdk.Content{&sdk.TextContent{Text: data.String()}}}

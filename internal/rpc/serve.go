@@ -41,18 +41,14 @@ type failure struct {
 // Serve answers each line of in with at most one line on out, in order, until in ends.
 // It passes warn the errors of notifications, which get no answer.
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer, warn func(what string, err error)) error {
-	reader := bufio.NewReader(text.Decoding(in))
+	reader, encoder := bufio.NewReader(text.Decoding(in)), text.NewEncoder(out)
 	for {
 		line, readErr := nextLine(ctx, reader)
 		if readErr != nil && !errors.Is(readErr, io.EOF) {
 			return readErr
 		}
 		if answer := s.answerLine(ctx, line, warn); answer != nil {
-			data, err := encode(answer)
-			if err != nil {
-				return err
-			}
-			if _, err := out.Write(text.JSON(data)); err != nil {
+			if err := encoder.Encode(answer); err != nil {
 				return err
 			}
 		}
@@ -92,7 +88,7 @@ func (s Server) answerLine(ctx context.Context, line []byte, warn func(string, e
 		return s.failed(ctx, nil, model.ExitUsage.Errorf(codeTooLarge, "the line is longer than %d MiB", MaxLine>>20).WithFix("send less on each line"))
 	}
 	// Files that were joined have a byte order mark at each seam.
-	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(text.BOM))); len(line) == 0 {
 		return nil
 	}
 	if !utf8.Valid(line) {
@@ -136,13 +132,15 @@ func (s Server) answer(ctx context.Context, data []byte, warn func(string, error
 		warn("a notification failed", err)
 		return nil
 	}
+	// A result that cannot be encoded fails its own request, and not the server.
+	var encoded bytes.Buffer
 	if err == nil {
-		data, err = encode(result)
+		err = text.NewEncoder(&encoded).Encode(result)
 	}
 	if err != nil {
 		return s.failed(ctx, request.id, err)
 	}
-	return &response{Version: "2.0", ID: request.id, Result: data}
+	return &response{Version: "2.0", ID: request.id, Result: encoded.Bytes()}
 }
 
 type request struct {
@@ -197,12 +195,4 @@ func (s Server) failed(ctx context.Context, id json.RawMessage, err error) *resp
 		f.Code = -32602
 	}
 	return &response{Version: "2.0", ID: id, Error: f}
-}
-
-func encode(value any) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return data.Bytes(), err
 }

@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"git-decapod/internal/atomicfile"
+	"git-decapod/internal/text"
 	"git-decapod/model"
 )
 
-const (
-	maxFileSize = 4 << 20
-	bom         = "\ufeff"
-)
+const maxFileSize = 4 << 20
 
 // edit is a file's text before and after, with plain line ends. No text after means no file.
 type edit struct {
@@ -42,7 +40,7 @@ func read(root *os.Root, name string) (edit, error) {
 		return e, model.ExitUsage.Errorf("bad_file", "%s is in UTF-16, or is not text", name).WithFix("save it as UTF-8, and run the command again")
 	}
 	e.exists, e.mode = true, info.Mode().Perm()
-	e.before, e.bom = strings.CutPrefix(string(data), bom)
+	e.before, e.bom = strings.CutPrefix(string(data), text.BOM)
 	if e.crlf = strings.Contains(e.before, "\r\n"); e.crlf {
 		e.before = strings.ReplaceAll(e.before, "\r\n", "\n")
 	}
@@ -68,7 +66,7 @@ func (e edit) apply(root *os.Root) (Action, error) {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
 	if e.bom {
-		content = bom + content
+		content = text.BOM + content
 	}
 	if err := root.MkdirAll(path.Dir(e.path), 0o777); err != nil {
 		return "", err

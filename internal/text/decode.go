@@ -8,6 +8,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// BOM is the byte order mark, for code that keeps one, or meets one past the start of its input.
+const BOM = "\ufeff"
+
 // decoder drops a byte order mark, and turns the UTF-16 that one announces into
 // UTF-8. All else passes as it is, so that callers can still refuse bad bytes.
 func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }

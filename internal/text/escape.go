@@ -1,10 +1,7 @@
-// Package text makes users' words safe and tidy for a terminal.
+// Package text decodes the text that comes in, and escapes and lays out what goes out.
 package text
 
 import (
-	"bytes"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,23 +60,6 @@ func Output(s string) string {
 		}
 	}
 	return Block(out.String())
-}
-
-// JSON escapes, in encoded JSON, the harmful characters that encoders let through.
-func JSON(data []byte) []byte {
-	suspect := func(r rune) bool { return r >= 0x7f && harmful(r) }
-	if !slices.ContainsFunc(data, func(b byte) bool { return b >= 0x7f }) || !bytes.ContainsFunc(data, suspect) {
-		return data
-	}
-	var out []byte
-	for _, r := range string(data) {
-		if suspect(r) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return out
 }
 
 // Indent puts a prefix before each line, and ends the last one.

@@ -54,11 +54,7 @@ const longestLabel = 200
 
 // label returns the two lines in a node's box.
 func (n Node) label() (head, title string) {
-	title = Line(n.Title)
-	if runes := []rune(title); len(runes) > longestLabel {
-		title = string(runes[:longestLabel-1]) + "…"
-	}
-	return Line(n.Name.Text + " (" + n.Status.Text + ")"), title
+	return Line(n.Name.Text + " (" + n.Status.Text + ")"), Shorten(Line(n.Title), longestLabel)
 }
 
 // WriteDOT writes the graph for Graphviz.

@@ -8,11 +8,8 @@ const longestCode = 1000
 // Code shows s in GitHub's Markdown as a code span. No backslash keeps GitHub
 // from linking an @name, a #number or an address, and a code span does.
 func Code(s string) string {
-	if s = Line(s); strings.TrimSpace(s) == "" {
+	if s = Shorten(Line(s), longestCode); strings.TrimSpace(s) == "" {
 		return ""
-	}
-	if runes := []rune(s); len(runes) > longestCode {
-		s = string(runes[:longestCode-1]) + "…"
 	}
 	runs := map[int]bool{}
 	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {

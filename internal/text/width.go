@@ -1,7 +1,9 @@
 package text
 
 import (
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
@@ -22,6 +24,14 @@ func Cut(s string, width int) string {
 		}
 	}
 	return s
+}
+
+// Shorten is Cut by characters, for where columns do not matter.
+func Shorten(s string, length int) string {
+	if utf8.RuneCountInString(s) <= length {
+		return s
+	}
+	return fmt.Sprintf("%.*s…", length-1, s)
 }
 
 // plain reports whether each byte of s takes one column, which spares it the far slower count of graphemes.

@@ -2,7 +2,6 @@
 package transfer
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -48,17 +47,8 @@ func Export(ctx context.Context, e *env.Env, in ExportInput) (done Exported, err
 	}
 	done.Kinds = map[model.RecordKind]int{}
 	write := func(w io.Writer) error {
-		var data bytes.Buffer
-		encoder := json.NewEncoder(&data)
-		encoder.SetEscapeHTML(false)
-		return done.each(ctx, e, state, func(l Line) error {
-			data.Reset()
-			if err := encoder.Encode(l); err != nil {
-				return err
-			}
-			_, err := w.Write(text.JSON(data.Bytes()))
-			return err
-		})
+		encoder := text.NewEncoder(w)
+		return done.each(ctx, e, state, func(l Line) error { return encoder.Encode(l) })
 	}
 	switch {
 	case in.Out != "" && in.Out != "-":

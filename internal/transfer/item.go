@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"git-decapod/internal/text"
 	"git-decapod/model"
 )
 
@@ -104,10 +105,8 @@ func oneLine(s string, length int) (line model.Text, altered bool) {
 	if altered = strings.ContainsFunc(s, unicode.IsControl); altered {
 		s = strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsControl(r) || r == ' ' }), " ")
 	}
-	if utf8.RuneCountInString(s) > length {
-		return model.Text(fmt.Sprintf("%.*s…", length-1, s)), true
-	}
-	return model.Text(s), altered
+	short := text.Shorten(s, length)
+	return model.Text(short), altered || short != s
 }
 
 func (it *item) setTitle(title string) {

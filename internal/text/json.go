@@ -1,0 +1,42 @@
+package text
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+)
+
+// NewEncoder writes JSON that is safe on a terminal, and leaves HTML's characters readable.
+func NewEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(harmlessJSON{w})
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// harmlessJSON relies on an encoder's writing each value whole.
+type harmlessJSON struct{ io.Writer }
+
+func (w harmlessJSON) Write(data []byte) (int, error) {
+	_, err := w.Writer.Write(JSON(data))
+	return len(data), err
+}
+
+// JSON escapes, in encoded JSON, the harmful characters that encoders let through.
+func JSON(data []byte) []byte {
+	suspect := func(r rune) bool { return r >= 0x7f && harmful(r) }
+	if !slices.ContainsFunc(data, func(b byte) bool { return b >= 0x7f }) || !bytes.ContainsFunc(data, suspect) {
+		return data
+	}
+	var out []byte
+	for _, r := range string(data) {
+		if suspect(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
+}
