@@ -24,46 +24,64 @@ const (
 // Terms are further words to find it by.
 type Document struct{ Title, Heading, Body, Terms string }
 
-// ScoreDocuments returns each document's BM25 score for any of the words, by
-// their stems: zero for no match, and more for a better one.
+// DocumentIndex scores documents, and keeps the last index that it used open. The zero value is ready for use.
+type DocumentIndex struct {
+	mu   sync.Mutex
+	path string
+	db   *sql.DB
+}
+
+// Score returns each document's BM25 score for any of the words, by their
+// stems: zero for no match, and more for a better one.
 //
 // The index is kept in dir under a digest of the text, so it is never stale
 // and never written twice. With no dir, or one that fails, it is built in memory.
-func ScoreDocuments(ctx context.Context, dir string, documents []Document, words []string) ([]float64, error) {
-	if dir != "" {
-		parts := append(make([]string, 0, 1+4*len(documents)), documentsSchema)
-		for _, d := range documents {
-			parts = append(parts, d.Title, d.Heading, d.Body, d.Terms)
-		}
-		path := filepath.Join(dir, model.Digest(parts...)+".db")
-		if db, err := openDocuments(path); err == nil {
-			if scores, err := score(ctx, db, len(documents), words); err == nil {
-				return scores, nil
-			}
-			openedDocuments.Delete(path)
-			_ = db.Close()
-		}
-		return scoreAfresh(ctx, path, documents, words)
+func (x *DocumentIndex) Score(ctx context.Context, dir string, documents []Document, words []string) ([]float64, error) {
+	if dir == "" {
+		return scoreAfresh(ctx, "", documents, words)
 	}
-	return scoreAfresh(ctx, "", documents, words)
+	parts := append(make([]string, 0, 1+4*len(documents)), documentsSchema)
+	for _, d := range documents {
+		parts = append(parts, d.Title, d.Heading, d.Body, d.Terms)
+	}
+	path := filepath.Join(dir, model.Digest(parts...)+".db")
+	if scores, err := x.scoreStored(ctx, path, len(documents), words); err == nil {
+		return scores, nil
+	}
+	return scoreAfresh(ctx, path, documents, words)
 }
 
-// openedDocuments holds a *sql.DB by path. The name of an index is a digest of all that is in it, so a process opens it once.
-var openedDocuments sync.Map
-
-func openDocuments(path string) (*sql.DB, error) {
-	kept, found := openedDocuments.Load(path)
-	if !found {
+func (x *DocumentIndex) scoreStored(ctx context.Context, path string, count int, words []string) ([]float64, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.path != path {
+		x.drop()
 		// It is not mapped: SQLite would not notice if a file that it takes to be immutable were cut short.
 		db, err := openOnDisk(path, "mode=ro&immutable=1")
 		if err != nil {
 			return nil, err
 		}
-		if kept, found = openedDocuments.LoadOrStore(path, db); found {
-			_ = db.Close()
-		}
+		x.path, x.db = path, db
 	}
-	return kept.(*sql.DB), nil
+	scores, err := score(ctx, x.db, count, words)
+	if err != nil {
+		x.drop()
+	}
+	return scores, err
+}
+
+// Close releases the index that is open.
+func (x *DocumentIndex) Close() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.drop()
+}
+
+func (x *DocumentIndex) drop() {
+	if x.db != nil {
+		_ = x.db.Close()
+	}
+	x.path, x.db = "", nil
 }
 
 func scoreAfresh(ctx context.Context, path string, documents []Document, words []string) ([]float64, error) {

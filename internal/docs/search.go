@@ -38,8 +38,8 @@ type Hit struct {
 
 // Search returns the best sections of the constitution that is in force.
 func Search(ctx context.Context, e *env.Env, in Query) ([]Hit, error) {
-	if in.Limit < 0 {
-		return nil, model.ExitUsage.Errorf("bad_limit", "%d is not a number of sections", in.Limit).WithFix("give --limit 0 for all")
+	if err := env.CheckLimit(in.Limit); err != nil {
+		return nil, err
 	}
 	if len(keywords(in.Words)) == 0 && in.empty() {
 		return nil, model.ExitUsage.Errorf("usage", "there is nothing to search for").WithFix("give words that name a subject, or --path or --op")
@@ -48,17 +48,17 @@ func Search(ctx context.Context, e *env.Env, in Query) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rank(ctx, cacheDir(), articles, in)
+	return rank(ctx, e.Documents, cacheDir(), articles, in)
 }
 
 // Best returns the sections that bear most on a query, the best first. The
 // same text and query give the same answer, whatever has been cached.
-func Best(ctx context.Context, override constitution.Override, q Query) ([]Hit, error) {
+func Best(ctx context.Context, e *env.Env, override constitution.Override, q Query) ([]Hit, error) {
 	articles, err := constitution.Articles(override)
 	if err != nil {
 		return nil, err
 	}
-	return rank(ctx, cacheDir(), articles, q)
+	return rank(ctx, e.Documents, cacheDir(), articles, q)
 }
 
 func cacheDir() string {
@@ -69,7 +69,7 @@ func cacheDir() string {
 	return filepath.Join(dir, "decapod", "docs")
 }
 
-func rank(ctx context.Context, cache string, articles []constitution.Article, q Query) ([]Hit, error) {
+func rank(ctx context.Context, index *gitstore.DocumentIndex, cache string, articles []constitution.Article, q Query) ([]Hit, error) {
 	scope, err := q.parse()
 	if err != nil {
 		return nil, err
@@ -83,7 +83,11 @@ func rank(ctx context.Context, cache string, articles []constitution.Article, q 
 			})
 		}
 	}
-	scores, err := gitstore.ScoreDocuments(ctx, cache, documents, keywords(q.Words))
+	if index == nil {
+		index = new(gitstore.DocumentIndex)
+		defer index.Close()
+	}
+	scores, err := index.Score(ctx, cache, documents, keywords(q.Words))
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"git-decapod/constitution"
+	"git-decapod/gitstore"
 )
 
 func articlesWith(t *testing.T, override string) []constitution.Article {
@@ -28,7 +29,7 @@ func articlesWith(t *testing.T, override string) []constitution.Article {
 
 func search(t *testing.T, cache string, articles []constitution.Article, q Query) []Hit {
 	t.Helper()
-	hits, err := rank(t.Context(), cache, articles, q)
+	hits, err := rank(t.Context(), nil, cache, articles, q)
 	if err != nil {
 		t.Error(err)
 	}
@@ -76,9 +77,11 @@ func TestTheCacheChangesNoAnswer(t *testing.T) {
 	articles, cache := articlesWith(t, zoo), filepath.Join(t.TempDir(), "a b?#%é")
 	query := Query{Words: "zebra tests"}
 	want := search(t, "", articles, query)
+	var open gitstore.DocumentIndex
+	defer open.Close()
 	check := func(when, cache string) {
-		if got := search(t, cache, articles, query); len(got) < 4 || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %s, want %s", when, places(got), places(want))
+		if got, err := rank(t.Context(), &open, cache, articles, query); err != nil || len(got) < 4 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %s (%v), want %s", when, places(got), err, places(want))
 		}
 	}
 	only := func() (string, os.FileInfo) {

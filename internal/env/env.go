@@ -60,6 +60,8 @@ type Env struct {
 	Repo      *git.Repo
 	Store     *gitstore.Store
 	Workspace *workspaces.Workspace // the one that the operation runs in, or nil
+	// Documents outlives the operation. It is nil unless the Env is a Pool's.
+	Documents *gitstore.DocumentIndex
 	// OnFirstWrite finishes setting up a clone in which init never ran.
 	OnFirstWrite func(context.Context, *Env) error
 

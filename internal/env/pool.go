@@ -16,6 +16,8 @@ const maxIdle = 8
 type Pool struct {
 	mu   sync.Mutex
 	idle []pooled
+
+	documents gitstore.DocumentIndex
 }
 
 type pooled struct {
@@ -42,7 +44,7 @@ func (p *Pool) With(ctx context.Context, process Process, work func(*Env) error)
 	if found {
 		e.Store.TakeOver(kept.store)
 	}
-	kept.store = e.Store
+	kept.store, e.Documents = e.Store, &p.documents
 	defer p.put(kept)
 	return work(e)
 }
@@ -86,4 +88,5 @@ func (p *Pool) Close() {
 		k.close()
 	}
 	p.idle = nil
+	p.documents.Close()
 }

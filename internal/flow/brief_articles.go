@@ -22,10 +22,10 @@ func (b briefer) articles(ctx context.Context) (text.Section, error) {
 	if b.work != nil {
 		query.Words = string(b.work.Task.Title + "\n" + b.work.Task.Description)
 	}
-	hits, err := docs.Best(ctx, b.rules.Override, query)
+	hits, err := docs.Best(ctx, b.e, b.rules.Override, query)
 	if hits = b.projectFirst(hits); err == nil && len(hits) == 0 {
 		// Where nothing in particular applies, how to begin still does.
-		hits, err = docs.Best(ctx, b.rules.Override, docs.Query{Scope: docs.Scope{Op: "start"}, Limit: 1})
+		hits, err = docs.Best(ctx, b.e, b.rules.Override, docs.Query{Scope: docs.Scope{Op: "start"}, Limit: 1})
 	}
 	section := text.Section{Name: "article section", Heading: "From the constitution:\n", Share: 20}
 	var commands []string
