@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -24,8 +25,15 @@ const (
 type response struct {
 	Version string          `json:"jsonrpc"`
 	ID      json.RawMessage `json:"id"`
-	Result  json.RawMessage `json:"result,omitempty"`
+	Result  any             `json:"result,omitempty"`
 	Error   *failure        `json:"error,omitempty"`
+}
+
+func (r response) line() ([]byte, error) {
+	var line bytes.Buffer
+	r.Version = "2.0"
+	err := text.NewEncoder(&line).Encode(r)
+	return line.Bytes(), err
 }
 
 type failure struct {
@@ -41,14 +49,14 @@ type failure struct {
 // Serve answers each line of in with at most one line on out, in order, until in ends.
 // It passes warn the errors of notifications, which get no answer.
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer, warn func(what string, err error)) error {
-	reader, encoder := bufio.NewReader(text.Decoding(in)), text.NewEncoder(out)
+	reader := bufio.NewReader(text.Decoding(in))
 	for {
 		line, readErr := nextLine(ctx, reader)
 		if readErr != nil && !errors.Is(readErr, io.EOF) {
 			return readErr
 		}
 		if answer := s.answerLine(ctx, line, warn); answer != nil {
-			if err := encoder.Encode(answer); err != nil {
+			if _, err := out.Write(answer); err != nil {
 				return err
 			}
 		}
@@ -82,8 +90,8 @@ func nextLine(ctx context.Context, reader *bufio.Reader) ([]byte, error) {
 	}
 }
 
-// answerLine returns a response, a list of them, or nil.
-func (s Server) answerLine(ctx context.Context, line []byte, warn func(string, error)) any {
+// answerLine returns the line of a response, or of a list of them, or nil.
+func (s Server) answerLine(ctx context.Context, line []byte, warn func(string, error)) []byte {
 	if len(line) > MaxLine {
 		return s.failed(ctx, nil, model.ExitUsage.Errorf(codeTooLarge, "the line is longer than %d MiB", MaxLine>>20).WithFix("send less on each line"))
 	}
@@ -95,10 +103,7 @@ func (s Server) answerLine(ctx context.Context, line []byte, warn func(string, e
 		return s.failed(ctx, nil, errBadJSON(errNotUTF8))
 	}
 	if line[0] != '[' {
-		if answer := s.answer(ctx, line, warn); answer != nil {
-			return answer
-		}
-		return nil
+		return s.answer(ctx, line, warn)
 	}
 	var batch []json.RawMessage
 	if err := json.Unmarshal(line, &batch); err != nil {
@@ -107,19 +112,19 @@ func (s Server) answerLine(ctx context.Context, line []byte, warn func(string, e
 	if len(batch) == 0 || len(batch) > MaxBatch {
 		return s.failed(ctx, nil, model.ExitUsage.Errorf(codeBadRequest, "the batch has %d requests", len(batch)).WithFix("send 1 to %d in each", MaxBatch))
 	}
-	var answers []*response
+	var answers [][]byte
 	for _, request := range batch {
 		if answer := s.answer(ctx, request, warn); answer != nil {
-			answers = append(answers, answer)
+			answers = append(answers, bytes.TrimSpace(answer))
 		}
 	}
 	if answers == nil {
 		return nil
 	}
-	return answers
+	return fmt.Appendf(nil, "[%s]\n", bytes.Join(answers, []byte(",")))
 }
 
-func (s Server) answer(ctx context.Context, data []byte, warn func(string, error)) *response {
+func (s Server) answer(ctx context.Context, data []byte, warn func(string, error)) []byte {
 	request, err := parseRequest(data)
 	if err != nil {
 		return s.failed(ctx, request.id, err)
@@ -132,15 +137,13 @@ func (s Server) answer(ctx context.Context, data []byte, warn func(string, error
 		warn("a notification failed", err)
 		return nil
 	}
-	// A result that cannot be encoded fails its own request, and not the server.
-	var encoded bytes.Buffer
 	if err == nil {
-		err = text.NewEncoder(&encoded).Encode(result)
+		data, err = response{ID: request.id, Result: result}.line()
 	}
 	if err != nil {
 		return s.failed(ctx, request.id, err)
 	}
-	return &response{Version: "2.0", ID: request.id, Result: encoded.Bytes()}
+	return data
 }
 
 type request struct {
@@ -180,7 +183,7 @@ func parseRequest(data []byte) (r request, err error) {
 }
 
 // failed numbers an error as JSON-RPC does where it has a number for it, and otherwise by its exit code.
-func (s Server) failed(ctx context.Context, id json.RawMessage, err error) *response {
+func (s Server) failed(ctx context.Context, id json.RawMessage, err error) []byte {
 	known := s.Explain(ctx, err)
 	f := &failure{Code: int(known.Exit), Message: known.Message}
 	f.Data.Code, f.Data.Fix, f.Data.Exit = known.Code, known.Fix, known.Exit
@@ -194,5 +197,6 @@ func (s Server) failed(ctx context.Context, id json.RawMessage, err error) *resp
 	case codeBadParams, codeEmpty, codeBadDir:
 		f.Code = -32602
 	}
-	return &response{Version: "2.0", ID: id, Error: f}
+	line, _ := response{ID: id, Error: f}.line() // the id has been parsed, and the rest is text and numbers
+	return line
 }
