@@ -6,10 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"git-decapod/constitution"
+	"git-decapod/internal/text"
 	"git-decapod/model"
 )
 
@@ -73,7 +73,7 @@ func (e *Env) RulesIn(ctx context.Context, tree model.OID) (Rules, error) {
 // RulesOnDisk loads the rules as the working tree has them.
 func (e *Env) RulesOnDisk() (Rules, error) {
 	return parseRules(func(path string) ([]byte, error) {
-		data, err := os.ReadFile(filepath.Join(e.Repo.WorkTree, path))
+		data, err := text.ReadStart(os.DirFS(e.Repo.WorkTree), path, constitution.MaxFileSize+1)
 		if errors.Is(err, fs.ErrNotExist) || e.Repo.WorkTree == "" {
 			return nil, nil
 		}

@@ -86,7 +86,7 @@ func (d *Document) write(root *os.Root, earlier, body string) (string, error) {
 		d.Status, d.Diff = Kept, text.Diff("", body)
 		return "", nil
 	}
-	data, err := read(root.FS(), d.Path)
+	data, err := text.ReadStart(root.FS(), d.Path, maxRead)
 	if err != nil {
 		return "", err
 	}

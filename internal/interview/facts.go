@@ -83,7 +83,7 @@ func (t tree) first(glob string) string {
 
 // text is empty for a file that cannot be read, which suggests nothing.
 func (t tree) text(name string) string {
-	data, _ := read(t.files, name)
+	data, _ := text.ReadStart(t.files, name, maxRead)
 	return text.DecodeLines(data)
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
 
@@ -19,26 +18,9 @@ import (
 // maxRead is how many bytes are read of any file in the working tree.
 const maxRead = 1 << 20
 
-// read returns the start of a regular file. Opening anything else might never return.
-func read(files fs.FS, path string) ([]byte, error) {
-	info, err := fs.Stat(files, path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	f, err := files.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, maxRead))
-}
-
 // ReadBank is LoadBank for a working tree, which need not have a BankFile.
 func ReadBank(files fs.FS) (Bank, error) {
-	data, err := read(files, BankFile)
+	data, err := text.ReadStart(files, BankFile, maxRead)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Bank{}, badBank("%w", err).WithFix("make %s a readable file within the repository, or remove it", BankFile)
 	}

@@ -3,14 +3,13 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"git-decapod/gitstore"
 	"git-decapod/internal/env"
 	"git-decapod/internal/judge"
+	"git-decapod/internal/text"
 	"git-decapod/model"
 )
 
@@ -50,15 +49,7 @@ func readWithin(dir, path string) []byte {
 		return nil
 	}
 	defer root.Close()
-	if info, err := root.Stat(filepath.FromSlash(path)); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := root.Open(filepath.FromSlash(path))
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, maxCitedSize+1))
+	data, _ := text.ReadStart(root.FS(), path, maxCitedSize+1)
 	return data
 }
 

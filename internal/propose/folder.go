@@ -2,8 +2,6 @@ package propose
 
 import (
 	"cmp"
-	"io"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -43,16 +41,7 @@ func (f folder) matching(globs ...string) []string {
 
 // read returns a file's text. A file that can't be read suggests nothing, so it is empty.
 func (f folder) read(name string) string {
-	full := path.Join(f.dir, name)
-	if info, err := fs.Stat(f.project.Files, full); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := f.project.Files.Open(full)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, maxRead))
+	data, _ := text.ReadStart(f.project.Files, path.Join(f.dir, name), maxRead)
 	return text.DecodeLines(data)
 }
 
