@@ -69,7 +69,7 @@ func printNode(p *printer, node knowledge.Detail) {
 	}
 	if len(node.Edges) > 0 {
 		p.Line("")
-		self := knowledge.Label{ID: node.ID, Type: node.Type, Title: node.Title, Status: node.Status}
+		self := knowledge.LabelOf(node.Node.Node)
 		knowledgeGraph(knowledge.Graph{Nodes: append(node.Neighbours, self), Edges: node.Edges}).WriteTree(p, p.Terminal)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"git-decapod/cmd"
+	"git-decapod/internal/gittest"
 )
 
 // The scripts' `git decapod` is this test binary, with a clock that they can
@@ -32,14 +33,7 @@ func clock() time.Time {
 	return time.Now().Add(skew)
 }
 
-const gitConfig = `[user]
-	name = Dev
-	email = dev@example.com
-[init]
-	defaultBranch = main
-[protocol "file"]
-	allow = always
-[advice]
+const gitConfig = gittest.Config + `[advice]
 	detachedHead = false
 `
 

@@ -44,6 +44,15 @@ func Ops() []string {
 	return []string{"start", "design", "edit", "test", "debug", "commit", "prove", "push", "review", "finish", "land", "release"}
 }
 
+// ParseOp returns the operation that a user names.
+func ParseOp(words string) (string, error) {
+	op := ArticleName(words)
+	if !slices.Contains(Ops(), op) {
+		return "", model.ExitUsage.Errorf("bad_op", "%q is not an operation", words).WithFix("%s", Choose(op, Ops()))
+	}
+	return op, nil
+}
+
 // ArticleName returns a name as people write it in its plain form.
 func ArticleName(words string) string {
 	return strings.ToLower(strings.Join(strings.Fields(strings.Trim(words, "`*_: \t")), "-"))

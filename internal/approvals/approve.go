@@ -44,7 +44,7 @@ func Approve(ctx context.Context, e *env.Env, in Input) (Approved, error) {
 		return Approved{}, err
 	}
 	verdict := c.Verdict()
-	open := slices.DeleteFunc(slices.Clone(verdict.Findings), func(f model.Finding) bool { return f.Key == "" })
+	open := Open(verdict)
 	if len(open) == 0 {
 		return Approved{}, nothingToApprove(verdict)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"git-decapod/internal/env"
@@ -20,25 +21,36 @@ const (
 // present puts the findings, and the changes that they are bound to, in front of the maintainer.
 func present(ctx context.Context, e *env.Env, verdict model.Verdict, open []model.Finding) (string, error) {
 	var out strings.Builder
-	seen := map[model.FileChange]bool{}
-	for _, finding := range open {
-		for _, file := range finding.Files {
-			if seen[file] {
-				continue
-			}
-			seen[file] = true
-			diff, err := Diff(ctx, e, file)
-			if err != nil {
-				return "", err
-			}
-			fmt.Fprintf(&out, "%s\n%s\n", text.Line(file.Path), text.Indent("  ", diff))
+	for _, file := range Files(open) {
+		diff, err := Diff(ctx, e, file)
+		if err != nil {
+			return "", err
 		}
+		fmt.Fprintf(&out, "%s\n%s\n", text.Line(file.Path), text.Indent("  ", diff))
 	}
 	fmt.Fprintf(&out, "You are approving, in %s and for as long as it stays as shown:\n", verdict.Subject())
 	for _, finding := range open {
 		out.WriteString("  " + text.Line(finding.Message) + "\n")
 	}
 	return out.String(), nil
+}
+
+// Open returns the findings that an approval would settle.
+func Open(verdict model.Verdict) []model.Finding {
+	return slices.DeleteFunc(slices.Clone(verdict.Findings), func(f model.Finding) bool { return f.Key == "" })
+}
+
+// Files returns the changes that some findings are bound to, each once.
+func Files(findings []model.Finding) (files []model.FileChange) {
+	seen := map[model.FileChange]bool{}
+	for _, finding := range findings {
+		for _, file := range finding.Files {
+			if !seen[file] {
+				seen[file], files = true, append(files, file)
+			}
+		}
+	}
+	return files
 }
 
 // Diff shows how one file changes.

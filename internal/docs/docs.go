@@ -53,11 +53,10 @@ func (s Scope) empty() bool { return len(s.Paths) == 0 && s.Op == "" }
 
 func (s Scope) parse() (Scope, error) {
 	paths, err := model.ParsePaths(s.Paths)
-	op := constitution.ArticleName(s.Op)
-	if err == nil && s.Op != "" && !slices.Contains(constitution.Ops(), op) {
-		err = model.ExitUsage.Errorf("bad_op", "%q is not an operation", s.Op).WithFix("%s", constitution.Choose(op, constitution.Ops()))
+	if err == nil && s.Op != "" {
+		s.Op, err = constitution.ParseOp(s.Op)
 	}
-	return Scope{Paths: paths, Op: op}, err
+	return Scope{Paths: paths, Op: s.Op}, err
 }
 
 func (s Scope) bindings(a constitution.Article) (path, op bool) {

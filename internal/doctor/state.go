@@ -48,7 +48,7 @@ func State(ctx context.Context, e *env.Env) []Problem {
 		err = state.CheckFormat(ctx)
 	}
 	switch {
-	case model.HasCode(err, codeNotAState):
+	case model.HasCode(err, gitstore.CodeNotAState):
 		return []Problem{From(err)[0].Mended(func(ctx context.Context) (string, error) {
 			return "made it a state again; what it held is in its reflog", e.Store.RestoreFormat(ctx)
 		})}
@@ -60,8 +60,6 @@ func State(ctx context.Context, e *env.Env) []Problem {
 	}
 	return checkAbsent(ctx, e)
 }
-
-const codeNotAState = "not_a_state"
 
 func describeRecovery(e *env.Env, r gitstore.Recovery) string {
 	did := "the state is at " + r.State.Short()
@@ -86,11 +84,11 @@ func checkPublished(ctx context.Context, e *env.Env, local *gitstore.Snapshot) [
 	if err == nil {
 		err = e.Store.At(published).CheckFormat(ctx)
 	}
-	if !model.HasCode(err, codeNotAState) {
+	if !model.HasCode(err, gitstore.CodeNotAState) {
 		return From(err)
 	}
 	remote := e.Store.Remote()
-	problem := Found(codeNotAState, "%s on %s, as last fetched, is not a decapod state: it has no valid %q file", remote.Ref, remote.Name, model.FormatPath)
+	problem := Found(gitstore.CodeNotAState, "%s on %s, as last fetched, is not a decapod state: it has no valid %q file", remote.Ref, remote.Name, model.FormatPath)
 	switch name := model.ShellWord(remote.Name); {
 	case remote.Ref != gitstore.StateRef:
 		problem = problem.Manual("name a branch that holds nothing else: git config %s BRANCH && git update-ref -d %s",
@@ -107,7 +105,7 @@ func checkPublished(ctx context.Context, e *env.Env, local *gitstore.Snapshot) [
 func checkAbsent(ctx context.Context, e *env.Env) []Problem {
 	_, base := e.KnownBase(ctx)
 	if _, err := os.Stat(filepath.Join(e.Repo.WorkTree, model.PolicyDir)); err != nil && base == "" {
-		return []Problem{Found(env.CodeNotInitialized, "this repository does not use git decapod yet").Manual("git decapod init")}
+		return From(env.ErrNotInitialized())
 	}
 	return []Problem{Found("no_state", "this clone has no state yet").Mended(func(ctx context.Context) (string, error) {
 		state, err := e.State(ctx)

@@ -145,11 +145,19 @@ func (p Process) Warnf(format string, args ...any) { p.Voice.Warn(fmt.Sprintf(fo
 
 // WarnOf is Warnf for an error, with its remedy. It says nothing of nil.
 func (p Process) WarnOf(what string, err error) {
-	if known, ok := errors.AsType[*model.Error](err); ok && known.Fix != "" {
-		p.Warnf("%s: %v (%s)", what, err, known.Fix)
-	} else if err != nil {
-		p.Warnf("%s: %v", what, err)
+	if err != nil {
+		p.Warnf("%s: %s", what, InWords(err))
 	}
+}
+
+// InWords gives an error with its remedy, and "" for nil.
+func InWords(err error) string {
+	if known, ok := errors.AsType[*model.Error](err); ok && known.Fix != "" {
+		return err.Error() + " (" + known.Fix + ")"
+	} else if err != nil {
+		return err.Error()
+	}
+	return ""
 }
 
 // projectDir returns this clone's folder for one purpose, under a directory of the user's.

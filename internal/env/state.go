@@ -17,6 +17,11 @@ const ConfigAdopted = "decapod.adopted"
 // CodeNotInitialized is the code of the error in a repository that does not use git decapod.
 const CodeNotInitialized = "not_initialized"
 
+// ErrNotInitialized is that error.
+func ErrNotInitialized() error {
+	return model.ExitUsage.Errorf(CodeNotInitialized, "this repository does not use git decapod yet").WithFix("git decapod init")
+}
+
 // State returns the current state. In a fresh clone it fetches it first.
 func (e *Env) State(ctx context.Context) (*gitstore.Snapshot, error) {
 	state, err := e.Store.Snapshot(ctx)
@@ -43,7 +48,7 @@ func (e *Env) State(ctx context.Context) (*gitstore.Snapshot, error) {
 		}
 	}
 	if state.Commit == "" && !e.Governed(ctx) {
-		return nil, model.ExitUsage.Errorf(CodeNotInitialized, "this repository does not use git decapod yet").WithFix("git decapod init")
+		return nil, ErrNotInitialized()
 	}
 	if state.Commit != "" && e.Store.Remote() != nil {
 		e.WarnOf("plain git fetch will not bring the state", e.Configure(ctx))

@@ -60,8 +60,8 @@ func Assure(ctx context.Context, e *env.Env, in AssureInput) (Assurance, error) 
 }
 
 func assure(ctx context.Context, e *env.Env, in AssureInput, advise bool) (out Assurance, err error) {
-	if in.Op = constitution.ArticleName(in.Op); !slices.Contains(constitution.Ops(), in.Op) {
-		return out, model.ExitUsage.Errorf("bad_op", "%q is not an operation", in.Op).WithFix("%s", constitution.Choose(in.Op, constitution.Ops()))
+	if in.Op, err = constitution.ParseOp(in.Op); err != nil {
+		return out, err
 	}
 	targets, err := findTargets(e, in.Paths)
 	if err != nil {

@@ -94,6 +94,7 @@ func ShowBoard(ctx context.Context, e *env.Env) (b Board, err error) {
 	return b, warnOfGaps(ctx, e, state)
 }
 
+// projectName goes by the clone, since a workspace is named after its task.
 func projectName(e *env.Env) string {
 	dir := e.Repo.CommonDir
 	if filepath.Base(dir) == ".git" {
@@ -148,8 +149,7 @@ func BoardDecisions(ctx context.Context, e *env.Env) (d Decisions, err error) {
 	}
 	for _, node := range nodes {
 		if joined[node.ID] || node.Type == model.NodeDecision {
-			label := knowledge.Label{ID: node.ID, Type: node.Type, Title: node.Title, Status: node.Status}
-			d.Nodes = append(d.Nodes, Known{Label: label, Body: node.Body, Stale: node.Stale})
+			d.Nodes = append(d.Nodes, Known{Label: knowledge.LabelOf(node.Node), Body: node.Body, Stale: node.Stale})
 		}
 	}
 	return d, err

@@ -130,7 +130,7 @@ func waitNeed(ctx context.Context, e *env.Env, state *gitstore.Snapshot, card Ca
 	var open []model.Finding
 	switch proof := proofOf(ctx, e, state, card.task, false); {
 	case proof.Unit != nil:
-		open = slices.DeleteFunc(slices.Clone(proof.Unit.Findings), func(f model.Finding) bool { return f.Key == "" })
+		open = approvals.Open(proof.Unit.Verdict)
 		if wait.For == model.WaitApproval {
 			// The branch may have moved since it asked, and approve will show it as it is now.
 			need.Evidence = proof.Unit.Objections()
@@ -149,22 +149,14 @@ func waitNeed(ctx context.Context, e *env.Env, state *gitstore.Snapshot, card Ca
 }
 
 func (n *Need) showFiles(ctx context.Context, e *env.Env, findings []model.Finding) {
-	seen := map[model.FileChange]bool{}
-	for _, finding := range findings {
-		for _, file := range finding.Files {
-			if seen[file] {
-				continue
-			}
-			if seen[file] = true; len(n.Diffs) == maxDiffs {
-				n.MoreDiffs++
-				continue
-			}
-			diff, err := approvals.Diff(ctx, e, file)
-			if err != nil {
-				diff = "(" + err.Error() + ")"
-			}
-			n.Diffs = append(n.Diffs, FileDiff{file.Path, diff})
+	files := approvals.Files(findings)
+	n.MoreDiffs = max(0, len(files)-maxDiffs)
+	for _, file := range files[:len(files)-n.MoreDiffs] {
+		diff, err := approvals.Diff(ctx, e, file)
+		if err != nil {
+			diff = "(" + err.Error() + ")"
 		}
+		n.Diffs = append(n.Diffs, FileDiff{file.Path, diff})
 	}
 }
 

@@ -91,19 +91,19 @@ func TaskPages(ctx context.Context, e *env.Env) ([]TaskPage, error) {
 func proofOf(ctx context.Context, e *env.Env, state *gitstore.Snapshot, task *tasks.Task, retry bool) (p Proof) {
 	stored, err := state.ForShowing().Unit(ctx, task.ID)
 	if stored == nil {
-		return Proof{Unknown: inWords(err)}
+		return Proof{Unknown: env.InWords(err)}
 	}
 	work := &judge.Work{Ticket: model.Ticket{Task: task.Task, Claim: task.Claim}, Unit: *stored}
 	if task.Closed == nil {
 		if tip, err := judge.Tip(ctx, e, *stored); err != nil {
-			return Proof{Unknown: inWords(err)}
+			return Proof{Unknown: env.InWords(err)}
 		} else if tip == "" {
 			return Proof{Unknown: "its branch, " + stored.Branch + ", is not in this clone (git fetch brings it once it is pushed)"}
 		}
 	}
 	unit, err := tasks.UnitOf(ctx, e, state, work)
 	if err != nil {
-		return Proof{Unknown: inWords(err)}
+		return Proof{Unknown: env.InWords(err)}
 	}
 	if p.Unit = &unit; task.Closed == nil || !unit.Verified {
 		return p
@@ -113,7 +113,7 @@ func proofOf(ctx context.Context, e *env.Env, state *gitstore.Snapshot, task *ta
 		return p
 	}
 	c, err := asSubmitted(ctx, e, state, work)
-	if p.Unknown = inWords(err); err == nil {
+	if p.Unknown = env.InWords(err); err == nil {
 		unit.Work = c.Verdict().Work
 	}
 	return p
@@ -129,13 +129,4 @@ func asSubmitted(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work
 	}
 	against := &judge.Against{Name: submitted.From.Short(), Commit: submitted.From}
 	return judge.Gather(ctx, e, state, judge.Subject{Moment: model.AtCompletion, Commit: submitted.Commit, Against: against, Work: work})
-}
-
-func inWords(err error) string {
-	if known, ok := errors.AsType[*model.Error](err); ok && known.Fix != "" {
-		return err.Error() + " (" + known.Fix + ")"
-	} else if err != nil {
-		return err.Error()
-	}
-	return ""
 }

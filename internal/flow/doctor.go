@@ -8,7 +8,6 @@ import (
 	"git-decapod/hooks/install"
 	"git-decapod/internal/doctor"
 	"git-decapod/internal/env"
-	"git-decapod/internal/git"
 	"git-decapod/model"
 	"git-decapod/workspaces"
 )
@@ -60,15 +59,6 @@ func checkouts(e *env.Env) []string {
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
-}
-
-func onHooksIn(ctx context.Context, e *env.Env, dir string, action func(install.Site, ...install.Hook) ([]install.Report, error)) (Hooks, error) {
-	repo, err := git.Open(ctx, dir, e.Repo.In(dir).Environ())
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
-	return onHooks(ctx, repo, e.Binary, action)
 }
 
 // checkHooks passes over a clone without a state, which has yet to ask for hooks.

@@ -52,6 +52,16 @@ func onHooks(ctx context.Context, repo *git.Repo, binary string, action hookActi
 	return onSite(ctx, repo, binary, action, install.PreCommit, install.PrePush)
 }
 
+// onHooksIn is onHooks for another checkout of the clone.
+func onHooksIn(ctx context.Context, e *env.Env, dir string, action hookAction) (Hooks, error) {
+	repo, err := git.Open(ctx, dir, e.Repo.In(dir).Environ())
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	return onHooks(ctx, repo, e.Binary, action)
+}
+
 func onSite(ctx context.Context, repo *git.Repo, binary string, action hookAction, hooks ...install.Hook) (Hooks, error) {
 	dir, err := repo.HooksDir(ctx)
 	if err != nil {
@@ -95,13 +105,7 @@ func checkHooksIn(ctx context.Context, e *env.Env, path string) {
 	if e.Repo.Config.Get("core.hooksPath") == "" {
 		return
 	}
-	repo, err := git.Open(ctx, path, e.Repo.In(path).Environ())
-	if err != nil {
-		e.WarnOf("the workspace's hooks were not checked", err)
-		return
-	}
-	defer repo.Close()
-	reports, err := onHooks(ctx, repo, e.Binary, install.Status)
+	reports, err := onHooksIn(ctx, e, path, install.Status)
 	e.WarnOf("the workspace's hooks were not checked", err)
 	for _, report := range reports {
 		if report.State != install.Live {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -77,9 +76,7 @@ func (v *interviewer) survey(ctx context.Context) error {
 	if v.rules, err = v.e.RulesOnDisk(); err != nil {
 		return err
 	}
-	// A workspace is named after its task, and the clone after the project.
-	clone := strings.TrimSuffix(strings.TrimSuffix(v.e.Repo.CommonDir, ".git"), string(filepath.Separator))
-	v.Facts = interview.Survey(v.root.FS(), paths, filepath.Base(clone))
+	v.Facts = interview.Survey(v.root.FS(), paths, projectName(v.e))
 	usual, err := constitution.ParseProofs(propose.For(propose.Project{Files: v.root.FS(), Paths: paths}).Proofs)
 	if err != nil {
 		return err

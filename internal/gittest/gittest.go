@@ -14,7 +14,8 @@ import (
 // Email is the identity that every repository here commits with.
 const Email = "dev@example.com"
 
-const config = `[user]
+// Config is the git configuration of a test's home.
+const Config = `[user]
 	name = Dev
 	email = ` + Email + `
 [init]
@@ -34,7 +35,7 @@ type Repo struct {
 func Home(t testing.TB) []string {
 	t.Helper()
 	home := TempDir(t)
-	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(config), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(Config), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"git-decapod/internal/text"
 )
 
 // answerMark stands for the answer in a question's sentence.
@@ -70,11 +72,11 @@ func (q Question) state(answer string) string {
 		return "None."
 	case answer == none:
 	case q.Type == typeCommand:
-		shown = code(answer)
+		shown = text.WholeCode(answer)
 	case q.Type == typePaths:
 		paths := splitPaths(answer)
 		for i, path := range paths {
-			paths[i] = code(path)
+			paths[i] = text.WholeCode(path)
 		}
 		shown = list(paths)
 	case len(q.Choices) > 0 && q.Say == "":
@@ -117,15 +119,4 @@ func plain(s string) string {
 		b.WriteRune(r)
 	}
 	return regexp.MustCompile(`^(\d+)([.)]( |$))`).ReplaceAllString(b.String(), `$1\$2`)
-}
-
-func code(s string) string {
-	fence := "`"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		s = " " + s + " "
-	}
-	return fence + s + fence
 }

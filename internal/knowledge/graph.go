@@ -17,6 +17,11 @@ type Label struct {
 	Status model.NodeStatus `json:"status"`
 }
 
+// LabelOf names a node.
+func LabelOf(node model.Node) Label {
+	return Label{ID: node.ID, Type: node.Type, Title: node.Title, Status: node.Status()}
+}
+
 // Graph is some nodes and the edges between them.
 type Graph struct {
 	Nodes []Label      `json:"nodes"`
@@ -121,7 +126,7 @@ func graphOf(nodes []model.Node) Graph {
 	graph, present := Graph{Nodes: []Label{}, Edges: []model.Edge{}}, map[model.ID]bool{}
 	for _, node := range nodes {
 		present[node.ID] = true
-		graph.Nodes = append(graph.Nodes, Label{ID: node.ID, Type: node.Type, Title: node.Title, Status: node.Status()})
+		graph.Nodes = append(graph.Nodes, LabelOf(node))
 	}
 	for _, node := range nodes {
 		graph.Edges = append(graph.Edges, slices.DeleteFunc(node.Edges(), func(edge model.Edge) bool { return !present[edge.Other(node.ID)] })...)

@@ -48,7 +48,7 @@ func (c Client) SetUp(ctx context.Context, e *env.Env, in ClientInput) (Result, 
 		return Result{}, model.ExitUsage.Errorf("no_worktree", "there is no working tree here to keep the settings of %s in", c.Title).WithFix("run it in a clone")
 	}
 	if !in.Remove && !e.Governed(ctx) {
-		return Result{}, errNotInitialized()
+		return Result{}, env.ErrNotInitialized()
 	}
 	root, err := os.OpenRoot(e.Repo.WorkTree)
 	if err != nil {

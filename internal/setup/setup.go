@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,8 +69,6 @@ type plan struct {
 
 const installComment = "# install: "
 
-var installLine = regexp.MustCompile(`(?m)^` + installComment + `(".*")$`)
-
 func (in JobInput) check(e *env.Env) error {
 	switch {
 	case e.Repo.WorkTree == "":
@@ -131,14 +128,10 @@ func (s system) setUp(ctx context.Context, e *env.Env, in JobInput) (Result, err
 	return result.apply(root, edits)
 }
 
-func errNotInitialized() error {
-	return model.ExitUsage.Errorf(env.CodeNotInitialized, "this repository does not use git decapod yet").WithFix("git decapod init")
-}
-
 // describe fills in the job from the project, and from the file that it replaces.
 func (j *job) describe(ctx context.Context, e *env.Env, earlier string) error {
 	if !e.Governed(ctx) {
-		return errNotInitialized()
+		return env.ErrNotInitialized()
 	}
 	if rules, err := e.RulesOnDisk(); err != nil {
 		return err
@@ -152,8 +145,10 @@ func (j *job) describe(ctx context.Context, e *env.Env, earlier string) error {
 			j.stateBranch = branch
 		}
 	}
-	if found := installLine.FindStringSubmatch(earlier); found != nil && j.install == "" && err == nil {
-		j.install, err = strconv.Unquote(found[1])
+	_, belowHeader, _ := strings.Cut(earlier, "\n")
+	if rest, found := strings.CutPrefix(belowHeader, installComment); found && j.install == "" && err == nil {
+		quoted, _, _ := strings.Cut(rest, "\n")
+		j.install, err = strconv.Unquote(quoted)
 	}
 	return err
 }

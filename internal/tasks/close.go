@@ -78,10 +78,7 @@ func Examine(ctx context.Context, e *env.Env, ref Ref) (*judge.Work, *judge.Case
 	if err := work.CheckFinisher(by); err != nil {
 		return work, nil, err
 	}
-	if err := locate(ctx, e, state, work); err != nil {
-		return work, nil, err
-	}
-	c, err := judge.WorkUnit(ctx, e, state, work, nil)
+	c, err := Appraise(ctx, e, state, work)
 	return work, c, err
 }
 

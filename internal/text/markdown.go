@@ -7,8 +7,11 @@ const longestCode = 1000
 
 // Code shows s in GitHub's Markdown as a code span. No backslash keeps GitHub
 // from linking an @name, a #number or an address, and a code span does.
-func Code(s string) string {
-	if s = Shorten(Line(s), longestCode); strings.TrimSpace(s) == "" {
+func Code(s string) string { return WholeCode(Shorten(Line(s), longestCode)) }
+
+// WholeCode is Code for one printable line that may not be cut.
+func WholeCode(s string) string {
+	if strings.TrimSpace(s) == "" {
 		return ""
 	}
 	runs := map[int]bool{}
