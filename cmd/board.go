@@ -18,11 +18,7 @@ func (a *app) board() *cobra.Command {
 	}
 	c.Flags().IntVar(&options.Port, "port", 0, "the `port` on 127.0.0.1 to serve on (default: a free one)")
 	c.Flags().StringVarP(&file, "out", "o", "", "write the board to one self-contained `file`, and serve nothing")
-	c.RunE = func(c *cobra.Command, _ []string) error {
-		a.parsed = true
-		if err := checkFilled(c.Flags()); err != nil {
-			return err
-		}
+	c.RunE = a.checked(func(c *cobra.Command, _ []string) error {
 		if file == "" {
 			return a.with(c.Context(), never, func(e *env.Env) error { return board.Serve(c.Context(), e.Process, options) })
 		}
@@ -36,7 +32,7 @@ func (a *app) board() *cobra.Command {
 			}
 			return spec[none, board.Written]{print: printBoardFile}.show(a, written)
 		})
-	}
+	})
 	return c
 }
 

@@ -154,27 +154,3 @@ func (f flagSet) filter(filter *tasks.Filter) {
 	f.list(&filter.Tags, "tag", "t", "only tasks with this `tag`")
 	f.StringVar(&filter.Parent, "parent", "", "only the children of this `task`")
 }
-
-// firstArg returns an args function that puts the first argument, if there is one, in a field of the input.
-func firstArg[In any](field func(*In) *string) func([]string, *In) error {
-	return func(args []string, in *In) error {
-		if len(args) == 0 {
-			return nil
-		}
-		if strings.TrimSpace(args[0]) == "" {
-			return errEmpty("the argument")
-		}
-		*field(in) = args[0]
-		return nil
-	}
-}
-
-// eachID gives a list's ids from the function that gives those of one item.
-func eachID[T any](of func(T) []model.ID) func([]T) []model.ID {
-	return func(all []T) (ids []model.ID) {
-		for _, item := range all {
-			ids = append(ids, of(item)...)
-		}
-		return ids
-	}
-}

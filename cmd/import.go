@@ -69,16 +69,13 @@ func printImport(p *printer, r transfer.Report) {
 	if len(r.Notes) > 0 {
 		p.Heading("Notes:")
 	}
-	for _, note := range r.Notes[:min(len(r.Notes), listedAtMost)] {
+	printSome(p, r.Notes, listedAtMost, func(note transfer.Note) {
 		about := note.ID
 		if note.Line > 0 {
 			about = strings.TrimSuffix(fmt.Sprintf("line %d, %s", note.Line, note.ID), ", ")
 		}
 		p.Line("  %s", strings.TrimPrefix(about+": "+note.Message, ": "))
-	}
-	if more := len(r.Notes) - listedAtMost; more > 0 {
-		p.Line("  and %d more, which --json lists", more)
-	}
+	})
 	if !r.DryRun && r.Tasks.Added > 0 {
 		p.Next("git decapod todo ready")
 	}

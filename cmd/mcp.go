@@ -11,20 +11,16 @@ import (
 )
 
 func (a *app) mcp() *cobra.Command {
-	options := mcp.Options{In: a.in, Out: unbuffered{a.out}, Explain: explain, Render: a.articleText, Version: thisBuild().Version}
+	options := mcp.Options{In: a.in, Out: flushing{a.out}, Explain: explain, Render: a.articleText, Version: thisBuild().Version}
 	c := &cobra.Command{
 		Use: "mcp", Short: "Serve the loop to an agent's client, over the Model Context Protocol on standard input and output",
 		Example: "  git decapod mcp\n  git decapod mcp --agent reviewer",
 		Args:    arity("mcp"),
 	}
 	c.Flags().StringVar(&options.Agent, "agent", "", "work as a new instance of this agent, or as exactly NAME/INSTANCE (default: the client's name)")
-	c.RunE = func(c *cobra.Command, _ []string) error {
-		a.parsed = true
-		if err := checkFilled(c.Flags()); err != nil {
-			return err
-		}
+	c.RunE = a.checked(func(c *cobra.Command, _ []string) error {
 		return a.with(c.Context(), never, func(e *env.Env) error { return mcp.Serve(c.Context(), e.Process, options) })
-	}
+	})
 	return c
 }
 
@@ -34,15 +30,4 @@ func (a *app) articleText(article docs.Shown) string {
 	printArticle(p, article)
 	_ = p.Flush()
 	return written.String()
-}
-
-// unbuffered sends each message as it is written.
-type unbuffered struct{ out *printer }
-
-func (u unbuffered) Write(message []byte) (int, error) {
-	n, err := u.out.Write(message)
-	if err != nil {
-		return n, err
-	}
-	return n, u.out.Flush()
 }

@@ -55,11 +55,7 @@ func command[In, Out any](a *app, s spec[In, Out]) *cobra.Command {
 	if a.registry != nil && !s.cliOnly {
 		s.register(a, c, in)
 	}
-	c.RunE = func(c *cobra.Command, args []string) error {
-		a.parsed = true
-		if err := checkFilled(c.Flags()); err != nil {
-			return err
-		}
+	c.RunE = a.checked(func(c *cobra.Command, args []string) error {
 		if s.args != nil {
 			if err := s.args(args, &in); err != nil {
 				return err
@@ -72,8 +68,19 @@ func command[In, Out any](a *app, s spec[In, Out]) *cobra.Command {
 			}
 			return s.show(a, out)
 		})
-	}
+	})
 	return c
+}
+
+// checked runs a command whose line has parsed, unless a flag on it is empty.
+func (a *app) checked(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		a.parsed = true
+		if err := checkFilled(c.Flags()); err != nil {
+			return err
+		}
+		return run(c, args)
+	}
 }
 
 func (s spec[In, Out]) show(a *app, out Out) error {
@@ -107,4 +114,33 @@ func arity(use string) cobra.PositionalArgs {
 			return fmt.Errorf("%s takes %s, and was given %d arguments; words that belong together need quotes", c.CommandPath(), takes, len(args))
 		}
 	}
+}
+
+// firstArg returns an args function that puts the first argument, if there is one, in a field of the input.
+func firstArg[In any](field func(*In) *string) func([]string, *In) error {
+	return func(args []string, in *In) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if strings.TrimSpace(args[0]) == "" {
+			return errEmpty("the argument")
+		}
+		*field(in) = args[0]
+		return nil
+	}
+}
+
+// eachID gives a list's ids from the function that gives those of one item.
+func eachID[T any](of func(T) []model.ID) func([]T) []model.ID {
+	return func(all []T) (ids []model.ID) {
+		for _, item := range all {
+			ids = append(ids, of(item)...)
+		}
+		return ids
+	}
+}
+
+func requiring(c *cobra.Command, flag string) *cobra.Command {
+	_ = c.MarkFlagRequired(flag)
+	return c
 }

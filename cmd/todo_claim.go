@@ -62,11 +62,6 @@ func (a *app) todoHandoff() *cobra.Command {
 	return requiring(c, "to")
 }
 
-func requiring(c *cobra.Command, flag string) *cobra.Command {
-	_ = c.MarkFlagRequired(flag)
-	return c
-}
-
 func closedID(closed tasks.Closed) []model.ID { return taskID(closed.Task) }
 
 func (a *app) todoDone() *cobra.Command {

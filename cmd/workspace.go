@@ -79,25 +79,25 @@ func printWorkspaces(p *printer, all []workspace.Summary) {
 	if len(all) == 0 {
 		p.Line("No workspaces.")
 	}
-	table := text.Table{Terminal: p.Terminal, Whole: true}
-	for _, w := range all {
-		status := styled(w.Status)
-		if w.Missing {
-			status = text.Bad.Of(status.Text + ", missing")
+	p.Details("", func(t *text.Table) {
+		for _, w := range all {
+			status := styled(w.Status)
+			if w.Missing {
+				status = text.Bad.Of(status.Text + ", missing")
+			}
+			t.Row(w.Task.Short(), status, w.Agent.ID, w.Path)
 		}
-		table.Row(w.Task.Short(), status, w.Agent.ID, w.Path)
-	}
-	table.Write(p)
+	})
 }
 
 func printWorkspace(p *printer, w workspace.Detail) {
 	p.Line("%s  %s", w.Task.Short(), text.Strong.Of(string(w.Title)))
-	table := text.Table{Terminal: p.Terminal, Indent: "  ", Whole: true}
-	table.Row("status", styled(w.Status))
-	table.Row("agent", w.Agent.ID)
-	table.Row("branch", w.Branch)
-	table.Row("path", w.Path)
-	table.Write(p)
+	p.Details("  ", func(t *text.Table) {
+		t.Row("status", styled(w.Status))
+		t.Row("agent", w.Agent.ID)
+		t.Row("branch", w.Branch)
+		t.Row("path", w.Path)
+	})
 	if len(w.Unsaved) > 0 {
 		p.Heading("Only here:")
 		printUnsaved(p, w.Unsaved)
