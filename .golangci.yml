@@ -98,7 +98,7 @@ linters:
           list-mode: lax
           files:
             - "${config-path}/internal/**"
-            - "!${config-path}/internal/{atomicfile,board,env,flow,git,judge,mcp,rpc,text}/**"
+            - "!${config-path}/internal/{atomicfile,board,env,flow,git,judge,mcp,parallel,rpc,text}/**"
             - "!$test"
           allow:
             - git-decapod/constitution
@@ -165,6 +165,7 @@ linters:
             - git-decapod/gitstore
             - git-decapod/internal/atomicfile$
             - git-decapod/internal/git$
+            - git-decapod/internal/parallel$
             - git-decapod/internal/text$
             - git-decapod/model$
           deny:
@@ -194,7 +195,7 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "${config-path}/internal/{atomicfile,git,text}/**"
+            - "${config-path}/internal/{atomicfile,git,parallel,text}/**"
             - "!$test"
           deny:
             - { pkg: git-decapod/, desc: "a leaf imports nothing of ours" }

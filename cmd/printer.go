@@ -2,11 +2,14 @@ package cmd
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"time"
 
+	"git-decapod/internal/parallel"
 	"git-decapod/internal/text"
 )
 
@@ -72,18 +75,30 @@ func (p *printer) When(t time.Time) string { return text.Relative(t, p.clock()) 
 
 // JSON prints one value, indented only for a person at a terminal.
 func (p *printer) JSON(value any) error {
-	encoder := json.NewEncoder(harmlessJSON{p})
+	list := reflect.ValueOf(value)
+	if _, own := value.(json.Marshaler); own || list.Kind() != reflect.Slice || list.Len() <= parallel.Batch || p.Width > 0 {
+		data, err := p.encode(value)
+		_, _ = p.Write(data)
+		return err
+	}
+	// A long list is encoded in parts, which spares the time and the memory of holding it whole.
+	before := byte('[')
+	defer fmt.Fprintln(p, "]")
+	return parallel.Batches(list.Len(), func(first, end int) ([]byte, error) { return p.encode(list.Slice(first, end).Interface()) },
+		func(part []byte) error {
+			part[0], before = before, ','
+			_, _ = p.Write(part[:len(part)-len("]\n")])
+			return nil
+		})
+}
+
+func (p *printer) encode(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	if p.Width > 0 {
 		encoder.SetIndent("", "  ")
 	}
-	return encoder.Encode(value)
-}
-
-// harmlessJSON relies on an encoder's writing each value whole.
-type harmlessJSON struct{ io.Writer }
-
-func (w harmlessJSON) Write(data []byte) (int, error) {
-	_, err := w.Writer.Write(text.JSON(data))
-	return len(data), err
+	err := encoder.Encode(value)
+	return text.JSON(out.Bytes()), err
 }

@@ -2,61 +2,38 @@ package gitstore
 
 import (
 	"context"
-	"runtime"
-	"sync"
 
+	"git-decapod/internal/parallel"
 	"git-decapod/model"
 )
-
-// While all records are read, only so many batches of so many are in memory beside the one in use.
-const (
-	maxAhead  = 4
-	readBatch = 256
-)
-
-// sideBySide calls work with each number below n, on every processor. It returns the lowest for which work failed.
-func sideBySide(n int, work func(i int) error) (failed int, err error) {
-	workers := runtime.GOMAXPROCS(0)
-	var mu sync.Mutex
-	var group sync.WaitGroup
-	for first := range workers {
-		group.Go(func() {
-			for i := first; i < n; i += workers {
-				if problem := work(i); problem != nil {
-					mu.Lock()
-					defer mu.Unlock()
-					if err == nil || i < failed {
-						failed, err = i, problem
-					}
-					return
-				}
-			}
-		})
-	}
-	group.Wait()
-	return failed, err
-}
 
 // PutNew is Put for many records that the state does not have. With an error,
 // it says which record was refused; a secret is refused here, and not only at the commit.
 func (tx *Tx) PutNew(ctx context.Context, records []model.Record) (refused int, err error) {
-	paths, files := make([]string, len(records)), make([][]byte, len(records))
-	refused, err = sideBySide(len(records), func(i int) (err error) {
-		if files[i], err = model.Encode(records[i]); err != nil {
-			return err
+	type encoded struct {
+		files   [][]byte // up to the one that is refused
+		problem error
+	}
+	files := make([][]byte, 0, len(records))
+	err = parallel.Batches(len(records), func(first, end int) (batch encoded, _ error) {
+		for _, record := range records[first:end] {
+			var data []byte
+			if data, batch.problem = model.Encode(record); batch.problem == nil {
+				batch.problem = model.CheckSecrets(record.Path(), data, func() ([]byte, error) { return nil, nil })
+			}
+			if batch.problem != nil {
+				break
+			}
+			batch.files = append(batch.files, data)
 		}
-		paths[i] = records[i].Path()
-		if err := model.CheckSecrets(paths[i], files[i], func() ([]byte, error) { return nil, nil }); err != nil {
-			return err
-		}
-		return ctx.Err()
-	})
+		return batch, ctx.Err()
+	}, func(batch encoded) error { files = append(files, batch.files...); return batch.problem })
 	if err != nil {
-		return refused, err
+		return len(files), err
 	}
 	tx.screened = tx.screened || len(tx.staged) == 0
-	for i, path := range paths {
-		tx.staged[path] = files[i]
+	for i, record := range records {
+		tx.staged[record.Path()] = files[i]
 	}
 	return 0, nil
 }
@@ -109,8 +86,8 @@ func ReadEach[T any](ctx context.Context, s *Snapshot, files []Stored, convert f
 // readEach has git, the conversions and their use all at work at once, each on a batch of its own.
 // Where there is no id, there is no data.
 func readEach[T any](ctx context.Context, o *Objects, n int, id func(i int) model.OID, convert func(i int, data []byte) T, use func(T) error) error {
-	batch := func(first int) ([]T, error) {
-		contents := make([][]byte, min(readBatch, n-first))
+	return parallel.Batches(n, func(first, end int) ([]T, error) {
+		contents := make([][]byte, end-first)
 		var ids []model.OID
 		var places []int
 		for i := range contents {
@@ -126,29 +103,12 @@ func readEach[T any](ctx context.Context, o *Objects, n int, id func(i int) mode
 			results[i] = convert(first+i, data)
 		}
 		return results, nil
-	}
-	type outcome struct {
-		results []T
-		err     error
-	}
-	var begun []chan outcome
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	for next := 0; next < n || len(begun) > 0; begun = begun[1:] {
-		for ; next < n && len(begun) <= min(runtime.GOMAXPROCS(0), maxAhead); next += readBatch {
-			done, first := make(chan outcome, 1), next
-			begun = append(begun, done)
-			workers.Go(func() { results, err := batch(first); done <- outcome{results, err} })
-		}
-		oldest := <-begun[0]
-		if oldest.err != nil {
-			return oldest.err
-		}
-		for _, result := range oldest.results {
+	}, func(results []T) error {
+		for _, result := range results {
 			if err := use(result); err != nil {
 				return err
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }

@@ -3,11 +3,10 @@ package gitstore
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
-
-	fastjson "github.com/segmentio/encoding/json"
 
 	"git-decapod/model"
 )
@@ -94,7 +93,8 @@ func (r *row) decode(data []byte) {
 	record, err := model.Decode(r.Path, data)
 	if err == nil {
 		r.Entry = record.Entry()
-		r.json, err = fastjson.Append(nil, record, 0)
+		// This encoder also prints results, so what it refuses here, such as a time zone of 24 hours, cannot fail a whole list.
+		r.json, err = json.Marshal(record)
 	}
 	if err != nil {
 		// It keeps its id, so that asking for it gives the cause. As a claim, it never lapses.

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 
@@ -96,13 +97,13 @@ func (s *Snapshot) read(ctx context.Context, st *statement, use func(*sql.Rows) 
 
 // collect runs a statement and scans its rows. The result is never nil.
 func collect[T any](ctx context.Context, s *Snapshot, st *statement, scan func(*sql.Rows, *T) error) (all []T, err error) {
-	err = s.read(ctx, st, func(rows *sql.Rows) (err error) { all, err = scanAll(rows, scan); return err })
+	err = s.read(ctx, st, func(rows *sql.Rows) (err error) { all, err = scanUpTo(rows, math.MaxInt, scan); return err })
 	return all, err
 }
 
-func scanAll[T any](rows *sql.Rows, scan func(*sql.Rows, *T) error) ([]T, error) {
+func scanUpTo[T any](rows *sql.Rows, most int, scan func(*sql.Rows, *T) error) ([]T, error) {
 	all := []T{}
-	for rows.Next() {
+	for len(all) < most && rows.Next() {
 		var item T
 		all = append(all, item)
 		if err := scan(rows, &all[len(all)-1]); err != nil {

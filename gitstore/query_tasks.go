@@ -3,13 +3,12 @@ package gitstore
 import (
 	"context"
 	"database/sql"
-	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"git-decapod/internal/parallel"
 	"git-decapod/model"
 )
 
@@ -37,9 +36,6 @@ const resolvedStates = `('` + model.StateSettled + `', '` + model.StateArchived 
 const blockers = `FROM links l INDEXED BY dependencies WHERE l.n = r.n AND l.name = '` + model.LinkDependsOn + `' AND NOT EXISTS (
 	SELECT 1 FROM records d INDEXED BY resolved WHERE d.id = l.value AND d.kind = 'tasks' AND d.state IN ` + resolvedStates + `)`
 
-// decodeBatch is how many rows are handed to a decoder at a time.
-const decodeBatch = 512
-
 // Tasks returns the tasks that a query selects, by priority and then age.
 func (s *Snapshot) Tasks(ctx context.Context, q TaskQuery) ([]Listed, error) {
 	return TasksAs(ctx, s, q, func(task *Listed) Listed { return *task })
@@ -53,27 +49,29 @@ func TasksAs[T any](ctx context.Context, s *Snapshot, q TaskQuery, convert func(
 			return nil, err
 		}
 	}
-	var raw []listedRow
-	err = s.read(ctx, q.statement(hits), func(rows *sql.Rows) (err error) {
-		if raw, err = scanAll(rows, scanListed); err != nil {
-			return err
-		}
-		tasks = make([]T, len(raw))
-		decode := func(first int) error {
-			var task Listed
-			for i := first; i < min(first+decodeBatch, len(raw)); i++ {
-				if err := raw[i].decode(&task); err != nil {
-					return err
-				}
-				tasks[i] = convert(&task)
+	err = s.read(ctx, q.statement(hits), func(rows *sql.Rows) error {
+		var batches [][]T
+		err := parallel.InOrder(func(yield func(parallel.Job[[]T]) bool) {
+			for full := true; full; {
+				raw, err := scanUpTo(rows, parallel.Batch, scanListed)
+				full = yield(func() ([]T, error) {
+					batch := make([]T, len(raw))
+					var task Listed
+					for i := 0; i < len(raw) && err == nil; i++ {
+						if err = raw[i].decode(&task); err == nil {
+							batch[i] = convert(&task)
+						}
+					}
+					return batch, err
+				}) && len(raw) == parallel.Batch
 			}
-			return nil
+		}, func(batch []T) error { batches = append(batches, batch); return nil })
+		if tasks = []T{}; len(batches) == 1 {
+			tasks = batches[0]
+		} else if err == nil {
+			tasks = slices.Concat(batches...)
 		}
-		var others errgroup.Group
-		for first := decodeBatch; first < len(raw); first += decodeBatch {
-			others.Go(func() error { return decode(first) })
-		}
-		return errors.Join(decode(0), others.Wait())
+		return err
 	})
 	return tasks, err
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"git-decapod/internal/parallel"
 	"git-decapod/model"
 )
 
@@ -175,12 +176,12 @@ func TestUnreadableRecordIsNamedAndTheRestShown(t *testing.T) {
 func TestLongListsKeepTheirOrder(t *testing.T) {
 	t.Parallel()
 	c := alone(t)
-	tasks := make([]*model.Task, 2*decodeBatch+1)
+	tasks := make([]*model.Task, 2*parallel.Batch+1)
 	for i := range tasks {
 		tasks[i] = newTask("one of many", func(task *model.Task) { task.CreatedAt = frozen().Add(time.Duration(i) * time.Second) })
 	}
 	c.add(tasks...)
-	for _, limit := range []int{decodeBatch - 1, decodeBatch, decodeBatch + 1, len(tasks)} {
+	for _, limit := range []int{parallel.Batch - 1, parallel.Batch, parallel.Batch + 1, len(tasks)} {
 		listed, err := c.now().Tasks(t.Context(), TaskQuery{Query: Query{States: []string{model.StateUnfinished}, Limit: limit}})
 		check(t, err)
 		if !slices.EqualFunc(listed, tasks[:limit], func(got Listed, want *model.Task) bool { return got.Task.ID == want.ID }) {

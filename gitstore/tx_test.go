@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"git-decapod/internal/gittest"
+	"git-decapod/internal/parallel"
 	"git-decapod/model"
 )
 
@@ -84,7 +85,7 @@ func TestLostRaceDecidesAgain(t *testing.T) {
 func TestLargeTransactionIsOnePack(t *testing.T) {
 	t.Parallel()
 	c := alone(t)
-	tasks := make([]*model.Task, 2*readBatch+1)
+	tasks := make([]*model.Task, 2*parallel.Batch+1)
 	for i := range tasks {
 		tasks[i] = newTask(fmt.Sprint(i))
 	}

@@ -35,9 +35,9 @@ func (s *Session) Opens(password string) bool {
 	return subtle.ConstantTimeCompare([]byte(hashPassword(password)), []byte(s.PasswordHash)) == 1
 }
 
-// Open starts or extends the session.
+// Open starts or extends the session. It ends on a whole minute, so that few uses have anything to store.
 func (s *Session) Open(password string, now time.Time) {
-	s.PasswordHash, s.ExpiresAt = hashPassword(password), now.Add(SessionLength)
+	s.PasswordHash, s.ExpiresAt = hashPassword(password), now.Add(SessionLength+time.Minute-1).Truncate(time.Minute)
 }
 
 // End makes it no session.
