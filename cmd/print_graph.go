@@ -32,6 +32,7 @@ func graphNode[S ~string](id model.ID, status S, title string) text.Node {
 func taskGraph(graph tasks.Graph) (g text.Graph) {
 	for _, task := range graph.Nodes {
 		node := graphNode(task.ID, task.Stage, string(task.Title))
+		node.Status = styledStage(task.Stage, task.Waived)
 		if task.ID == graph.Focus {
 			node.Name.Style = text.Strong
 		}

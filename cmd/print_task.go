@@ -44,7 +44,7 @@ func printTasks(p *printer, indent string, all []tasks.Task) {
 	p.Table(indent, func(t *text.Table) {
 		t.Spare = []int{2} // the kind
 		for _, task := range all {
-			t.Row(task.ID.Short(), fmt.Sprintf("P%d", task.Priority), string(task.Kind), styled(task.Stage()), task.ClaimedBy, string(task.Title))
+			t.Row(task.ID.Short(), fmt.Sprintf("P%d", task.Priority), string(task.Kind), styledStage(task.Stage(), task.Waived), task.ClaimedBy, string(task.Title))
 		}
 	})
 }
@@ -90,7 +90,7 @@ func printDetail(p *printer, task tasks.Detail) {
 		}
 		row("id", string(task.ID))
 		row("old id", strings.TrimSuffix(string(task.OldID+" in "+task.Tracker), " in "))
-		t.Row("status", styled(task.Stage()).Style.Of(p.standing(task.Task)))
+		t.Row("status", styledStage(task.Stage(), task.Waived).Style.Of(p.standing(task.Task)))
 		row("assignee", string(task.Assignee))
 		if task.Closed != nil {
 			row("reason", string(task.Closed.Reason))

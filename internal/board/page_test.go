@@ -29,7 +29,7 @@ const faintText = `(() => {
 func testViews(t *testing.T, b *browser, url string, routes map[string]string) {
 	expected := map[string][]string{
 		"overview": {
-			"5 things need you", "Held up3In progress1To land0Ready1Blocked3Done1", "Date invoices in UTC" + hostile, "-export TZ=Europe/London", "+export TZ=UTC", "+# " + hostile, "ci/<img src=x",
+			"5 things need you", "Held up3Claimed1Unlanded0Ready1Blocked3Done1", "Date invoices in UTC" + hostile, "-export TZ=Europe/London", "+export TZ=UTC", "+# " + hostile, "ci/<img src=x",
 			"git decapod approve", "Which should give way?" + hostile, "git decapod conflict resolve", "ate lint has failed 3 times", "Lapsed lease",
 		},
 		"tasks":        {"9 tasks", "billing" + hostile, "Blocked", "Landed"},

@@ -12,6 +12,7 @@ import (
 	"git-decapod/internal/judge"
 	"git-decapod/internal/knowledge"
 	"git-decapod/internal/obligations"
+	"git-decapod/internal/tasks"
 	"git-decapod/internal/text"
 	"git-decapod/model"
 )
@@ -54,14 +55,14 @@ func BoardVersion(ctx context.Context, e *env.Env) string {
 
 // Board is what the person in charge sees first.
 type Board struct {
-	Project  string             `json:"project"`
-	At       time.Time          `json:"at"`
-	Stages   map[Stage]int      `json:"stages"` // the landed are counted among the done
-	Needs    Needs              `json:"needs"`
-	Moving   []Card             `json:"moving,omitempty"`
-	Unlanded []Card             `json:"unlanded,omitempty"`
-	Health   obligations.Health `json:"health"`
-	Recent   []gitstore.Event   `json:"recent"`
+	Project  string              `json:"project"`
+	At       time.Time           `json:"at"`
+	Stages   map[tasks.Stage]int `json:"stages"` // the landed are counted among the done
+	Needs    Needs               `json:"needs"`
+	Moving   []Card              `json:"moving,omitempty"`
+	Unlanded []Card              `json:"unlanded,omitempty"`
+	Health   obligations.Health  `json:"health"`
+	Recent   []gitstore.Event    `json:"recent"`
 }
 
 // ShowBoard gathers the first page. A part that cannot be read is a warning, so that the rest is still seen.
@@ -79,7 +80,7 @@ func ShowBoard(ctx context.Context, e *env.Env) (b Board, err error) {
 		return b, err
 	}
 	for _, card := range held {
-		if card.Stage == StageWorking && len(b.Moving) < boardBeside {
+		if card.Stage == tasks.StageClaimed && len(b.Moving) < boardBeside {
 			b.Moving = append(b.Moving, card)
 		}
 	}

@@ -12,51 +12,13 @@ import (
 	"git-decapod/model"
 )
 
-// Stage is a task's status, told apart as far as the person in charge cares.
-type Stage string
-
-// The stages.
-const (
-	StageWaiting  Stage = "waiting" // for a person
-	StageLapsed   Stage = "lapsed"  // open again, as its lease ran out
-	StageWorking  Stage = "working"
-	StageReady    Stage = "ready"
-	StageBlocked  Stage = "blocked"
-	StageUnlanded Stage = "unlanded"
-	StageLanded   Stage = "landed"
-	StageDone     Stage = "done" // with no code to land
-	StageArchived Stage = "archived"
-)
-
-func stageOf(task tasks.Task) Stage {
-	switch {
-	case task.Status == model.StatusArchived:
-		return StageArchived
-	case task.Landed != nil:
-		return StageLanded
-	case task.State() == model.StateUnlanded:
-		return StageUnlanded
-	case task.Closed != nil:
-		return StageDone
-	case task.Claim != nil && task.Claim.Waiting != nil:
-		return StageWaiting
-	case task.Status == model.StatusClaimed:
-		return StageWorking
-	case task.Claim != nil:
-		return StageLapsed
-	case len(task.BlockedBy) > 0:
-		return StageBlocked
-	}
-	return StageReady
-}
-
 // Card is a task as lists and graphs show it.
 type Card struct {
 	ID        model.ID       `json:"id"`
 	Title     model.Text     `json:"title"`
 	Kind      model.TaskKind `json:"kind"`
 	Priority  int            `json:"priority"`
-	Stage     Stage          `json:"stage"`
+	Stage     tasks.Stage    `json:"stage"`
 	Basis     model.Basis    `json:"basis,omitempty"`
 	Who       string         `json:"who,omitempty"` // holds it, or closed it
 	At        time.Time      `json:"at"`            // when it came to this stage
@@ -70,15 +32,15 @@ type Card struct {
 
 func cardOf(task *tasks.Task) Card {
 	card := Card{
-		ID: task.ID, Title: task.Title, Kind: task.Kind, Priority: task.Priority, Stage: stageOf(*task), At: task.CreatedAt,
+		ID: task.ID, Title: task.Title, Kind: task.Kind, Priority: task.Priority, Stage: task.Stage(), At: task.CreatedAt,
 		Tags: task.Tags, DependsOn: task.DependsOn, Parent: task.Parent, task: task,
 	}
 	switch {
 	case task.Closed != nil:
 		card.Who, card.At, card.Basis = task.Closed.By.ID, task.Closed.At, task.Closed.Basis
-	case card.Stage == StageWaiting:
+	case card.Stage == tasks.StageWaiting:
 		card.Who, card.At = task.Claim.Holder.ID, task.Claim.Waiting.At
-	case card.Stage == StageLapsed:
+	case card.Stage == tasks.StageLapsed:
 		card.Who, card.At = task.Claim.Holder.ID, task.Claim.ExpiresAt
 	case task.Claim != nil:
 		card.Who, card.At = task.Claim.Holder.ID, task.Claim.At
@@ -127,14 +89,14 @@ func heldCards(ctx context.Context, e *env.Env, state *gitstore.Snapshot) ([]Car
 }
 
 // countStages asks the index, which spares the first page a read of every task.
-func countStages(ctx context.Context, e *env.Env, state *gitstore.Snapshot, held []Card) (counts map[Stage]int, err error) {
+func countStages(ctx context.Context, e *env.Env, state *gitstore.Snapshot, held []Card) (counts map[tasks.Stage]int, err error) {
 	in := func(state string, blocked *bool) gitstore.TaskQuery {
 		return gitstore.TaskQuery{Query: gitstore.Query{States: []string{state}}, Blocked: blocked, Now: e.Now()}
 	}
-	counts = map[Stage]int{}
-	for stage, q := range map[Stage]gitstore.TaskQuery{
-		StageReady: in(model.StateUnfinished, new(false)), StageBlocked: in(model.StateUnfinished, new(true)),
-		StageUnlanded: in(model.StateUnlanded, nil), StageDone: in(model.StateSettled, nil), StageArchived: in(model.StateArchived, nil),
+	counts = map[tasks.Stage]int{}
+	for stage, q := range map[tasks.Stage]gitstore.TaskQuery{
+		tasks.StageReady: in(model.StateUnfinished, new(false)), tasks.StageBlocked: in(model.StateUnfinished, new(true)),
+		tasks.StageUnlanded: in(model.StateUnlanded, nil), tasks.StageDone: in(model.StateSettled, nil), tasks.StageArchived: in(model.StateArchived, nil),
 	} {
 		if counts[stage], err = state.CountTasks(ctx, q); err != nil {
 			return nil, err
@@ -142,9 +104,9 @@ func countStages(ctx context.Context, e *env.Env, state *gitstore.Snapshot, held
 	}
 	for _, card := range held {
 		if counts[card.Stage]++; len(card.task.BlockedBy) > 0 {
-			counts[StageBlocked]--
+			counts[tasks.StageBlocked]--
 		} else {
-			counts[StageReady]--
+			counts[tasks.StageReady]--
 		}
 	}
 	return counts, nil

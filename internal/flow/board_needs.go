@@ -83,15 +83,15 @@ func needs(ctx context.Context, e *env.Env, state *gitstore.Snapshot, held []Car
 	n := Needs{Items: []Need{}, Counts: map[NeedKind]int{}}
 	for _, card := range held {
 		switch card.Stage {
-		case StageWaiting:
+		case tasks.StageWaiting:
 			kind := model.WaitEscalation
 			if card.task.Claim.Waiting.For == model.WaitApproval {
 				kind = model.WaitApproval
 			}
 			n.add(NeedKind(kind), func() Need { return waitNeed(ctx, e, state, card) })
-		case StageLapsed:
+		case tasks.StageLapsed:
 			n.add(NeedLapsed, func() Need { return lapsedNeed(card) })
-		case StageWorking:
+		case tasks.StageClaimed:
 			if loop := loopOf(e, card.task.Claim.Holder, card.ID); loop != nil {
 				n.add(NeedLoop, func() Need { return loopNeed(needOf(card), loop) })
 			}

@@ -31,7 +31,8 @@ type GraphNode struct {
 	ID     model.ID     `json:"id"`
 	Title  model.Text   `json:"title"`
 	Status model.Status `json:"status"`
-	Stage  string       `json:"stage"`
+	Stage  Stage        `json:"stage"`
+	Waived bool         `json:"waived,omitempty"`
 }
 
 // GraphEdge leads from a task to one that it depends on, or to its parent.
@@ -146,7 +147,7 @@ func (in GraphInput) focus(ctx context.Context, e *env.Env, state *gitstore.Snap
 func graphOf(tasks []Task, all bool) Graph {
 	graph, present := Graph{Nodes: make([]GraphNode, len(tasks)), Edges: []GraphEdge{}}, make(map[model.ID]bool, len(tasks))
 	for i, task := range tasks {
-		graph.Nodes[i], present[task.ID] = GraphNode{ID: task.ID, Title: task.Title, Status: task.Status, Stage: task.Stage()}, true
+		graph.Nodes[i], present[task.ID] = GraphNode{ID: task.ID, Title: task.Title, Status: task.Status, Stage: task.Stage(), Waived: task.Waived}, true
 	}
 	for _, task := range tasks {
 		expected := task.BlockedBy

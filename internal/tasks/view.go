@@ -22,21 +22,6 @@ type Task struct {
 	Waived    bool         `json:"waived,omitempty"` // it is done by a maintainer's word, and not by proof
 }
 
-// Stage is the task's status in the one word that tells the most.
-func (t Task) Stage() string {
-	switch {
-	case t.Status == model.StatusOpen && len(t.BlockedBy) > 0:
-		return "blocked"
-	case t.Waived:
-		return "waived"
-	case t.Claim != nil && t.Claim.Waiting != nil:
-		return "waiting"
-	case t.Landed != nil:
-		return "landed"
-	}
-	return string(t.Status)
-}
-
 // Ref names a task. Without an id it means the task of the workspace.
 type Ref struct {
 	ID string `json:"id,omitempty"`

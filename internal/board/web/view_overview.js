@@ -57,7 +57,7 @@ function beside(board) {
   ];
   const { gates, base } = board.health;
   return [
-    section('In progress', null, board.moving ? some(board.moving, 'working', card => idOf(card.id)) : empty('Nobody is working on a task.')),
+    section('Claimed', null, board.moving ? some(board.moving, 'claimed', card => idOf(card.id)) : empty('Nobody is working on a task.')),
     board.unlanded && section('Done, and not landed', null,
       some(board.unlanded, 'unlanded', card => (card.basis === 'proof' ? mark('good', 'By proof') : statusBadge(card.basis ?? 'done')))),
     section('Gates', h('code', base), gates?.length

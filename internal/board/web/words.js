@@ -1,22 +1,16 @@
 // Names and tones for what the data says, and numbers and times in words.
 
-const STAGES = {
-  waiting: ['Waiting', 'warn'],
-  lapsed: ['Lapsed', 'bad'],
-  working: ['In progress', 'busy'],
-  ready: ['Ready', 'calm'],
-  blocked: ['Blocked', 'plain'],
-  unlanded: ['To land', 'violet'],
-  landed: ['Landed', 'good'],
-  done: ['Done', 'good'],
-  archived: ['Archived', 'plain'],
+// A stage is shown by its own name, as in the terminal.
+const STAGE_TONES = {
+  waiting: 'warn', lapsed: 'bad', claimed: 'busy', ready: 'calm', blocked: 'plain',
+  unlanded: 'violet', landed: 'good', done: 'good', archived: 'plain',
 };
 
 // The groups that tasks are counted and listed in.
 const GROUPS = [
   { id: 'stuck', name: 'Held up', tone: 'warn', stages: ['waiting', 'lapsed'] },
-  { id: 'working', name: 'In progress', tone: 'busy', stages: ['working'] },
-  { id: 'unlanded', name: 'To land', tone: 'violet', stages: ['unlanded'] },
+  { id: 'claimed', name: 'Claimed', tone: 'busy', stages: ['claimed'] },
+  { id: 'unlanded', name: 'Unlanded', tone: 'violet', stages: ['unlanded'] },
   { id: 'ready', name: 'Ready', tone: 'calm', stages: ['ready'] },
   { id: 'blocked', name: 'Blocked', tone: 'plain', stages: ['blocked'] },
   { id: 'done', name: 'Done', tone: 'good', stages: ['landed', 'done'], latestFirst: true },
@@ -34,7 +28,7 @@ const toneOf = status => TONES.get(status) ?? 'plain';
 
 // A task that was closed without proof never looks like one that has it.
 function stageOf(card) {
-  const [name, tone] = STAGES[card.stage];
+  const [name, tone] = [capital(card.stage), STAGE_TONES[card.stage]];
   const unproven = card.basis && card.basis !== 'proof' && card.stage !== 'archived';
   return unproven ? [`${name}, ${card.basis}`, 'plain'] : [name, tone];
 }
