@@ -62,6 +62,7 @@ func TestScripts(t *testing.T) {
 			"exits":   exits,
 			"json":    checkJSON,
 			"capture": capture,
+			"obey":    obey,
 			"write":   write,
 			"project": project,
 

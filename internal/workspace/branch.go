@@ -2,12 +2,12 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"git-decapod/gitstore"
 	"git-decapod/internal/env"
+	"git-decapod/internal/git"
 	"git-decapod/internal/judge"
 	"git-decapod/model"
 	"git-decapod/workspaces"
@@ -39,9 +39,12 @@ func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *ju
 }
 
 // branchFor continues the task's earlier work where there is some. It gets a
-// branch of its own when the earlier holder may still be writing to theirs.
+// branch of its own when somebody else may be writing to the earlier one.
+//
+// A new branch's name has a random end, since a clone that has not been heard
+// from may have started the same task, and its commits must not pass for these.
 func branchFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *judge.Work, base env.Base, on model.ID) (string, model.OID, error) {
-	branch, start := "task/"+nameFor(work.Task), base.Commit
+	fresh, start := "task/"+nameFor(work.Task)+"-"+env.Nonce()[:4], base.Commit
 	if on != "" {
 		var err error
 		if start, err = StackTip(ctx, e, state, on); err != nil {
@@ -49,14 +52,13 @@ func branchFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *
 		}
 	}
 	if work.Unit.Branch == "" {
-		return branch, start, nil
+		return fresh, start, nil
 	}
 	e.WarnOf("the task's earlier branch was not fetched", judge.FetchBranch(ctx, e, work.Unit))
 	tip, err := judge.Tip(ctx, e, work.Unit)
 	if err != nil {
 		return "", "", err
 	}
-	fresh := fmt.Sprintf("%s-%s", branch, env.Nonce()[:4])
 	if tip == "" {
 		e.Notef("starting afresh: the task's earlier branch, %s, is neither here nor on the remote", work.Unit.Branch)
 	}
@@ -66,17 +68,43 @@ func branchFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *
 	if landed, err := judge.Landing(ctx, e, base.Commit, work.Unit, tip); landed != "" || err != nil {
 		return fresh, start, err
 	}
-	checkout, err := judge.CheckoutOf(ctx, e, work.Unit.Branch)
-	if err == nil && checkout == "" && (work.Claim == nil || work.Claim.TakenFrom.ID == "") {
-		return work.Unit.Branch, tip, nil
+	if free, err := branchFree(ctx, e, work); free || err != nil {
+		return work.Unit.Branch, tip, err
 	}
 	e.Notef("continuing from the commits on %s, which is left as it is", work.Unit.Branch)
+	checkout, err := judge.CheckoutOf(ctx, e, work.Unit.Branch)
 	if checkout != "" {
 		if dirty, _ := workspaces.Dirty(ctx, e.Repo.In(checkout)); len(dirty) > 0 {
 			e.Warnf("uncommitted work stays in %s: %s", checkout, model.Abridge(dirty))
 		}
 	}
 	return fresh, tip, err
+}
+
+// branchFree reports whether the task's holder would be alone on its earlier branch.
+func branchFree(ctx context.Context, e *env.Env, work *judge.Work) (bool, error) {
+	// git keeps a branch for a worktree even after its directory is deleted.
+	worktrees, err := e.Repo.Worktrees(ctx)
+	if err != nil || slices.ContainsFunc(worktrees, func(w git.Worktree) bool { return w.Branch == work.Unit.Branch }) {
+		return false, err
+	}
+	if work.Claim == nil {
+		return true, nil
+	}
+	if work.Claim.TakenFrom.ID != "" {
+		return false, nil
+	}
+	return accepted(ctx, e, work.Claim)
+}
+
+// accepted reports whether a claim can no longer lose to another clone's.
+func accepted(ctx context.Context, e *env.Env, claim *model.Claim) (bool, error) {
+	published, err := e.Store.Published(ctx)
+	if published == "" {
+		return e.Store.Remote() == nil, err
+	}
+	theirs, err := gitstore.Get[model.Claim](ctx, e.Store.At(published), claim.Path())
+	return theirs != nil && theirs.Nonce == claim.Nonce, err
 }
 
 // StackTip returns the commit on which work can be stacked for a task that has not landed.
