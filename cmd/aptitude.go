@@ -46,7 +46,7 @@ func (a *app) aptitude() *cobra.Command {
 	promote := command(a, spec[knowledge.PromoteInput, knowledge.Preference]{
 		use: "promote KEY", short: "As a maintainer, make a preference procedural, on evidence",
 		example: "git decapod aptitude promote test-style --evidence file:CONTRIBUTING.md#L12-L20",
-		op:      knowledge.Promote, cliOnly: true, print: was("Promoted"),
+		op:      knowledge.Promote, cliOnly: forPeople, print: was("Promoted"),
 		args: firstArg(func(in *knowledge.PromoteInput) *string { return &in.Key }),
 		flags: func(f flagSet, in *knowledge.PromoteInput) {
 			f.each(&in.Evidence, "evidence", sourceUsage)

@@ -35,7 +35,7 @@ func (a *app) completion() *cobra.Command {
 	return command(a, spec[completionInput, completionScript]{
 		use: "completion SHELL", short: "Print the completion script for bash, zsh or fish",
 		example: "source <(git decapod completion bash)\nsource <(git decapod completion zsh)\ngit decapod completion fish | source",
-		op:      scriptFor, opens: never, cliOnly: true, essential: true,
+		op:      scriptFor, opens: never, cliOnly: "it is for a shell", essential: true,
 		args:  firstArg(func(in *completionInput) *string { return &in.Shell }),
 		print: func(p *printer, script completionScript) { _, _ = p.WriteString(script.Text) },
 	})

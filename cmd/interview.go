@@ -13,7 +13,7 @@ func (a *app) interview() *cobra.Command {
 	c := command(a, spec[struct{}, flow.Interviewed]{
 		use: "interview", short: "Ask about the project, write its documents and record its decisions",
 		example: "git decapod interview next\ngit decapod interview answer database PostgreSQL",
-		op:      flow.Interview, cliOnly: true, print: printConversation,
+		op:      flow.Interview, cliOnly: "it asks at a terminal, where interview.next and interview.answer do not", print: printConversation,
 	})
 	c.Long = c.Short + ".\nAlone it asks at the terminal. Agents and scripts use next and answer."
 	c.SuggestionsMinimumDistance = 2

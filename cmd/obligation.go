@@ -59,7 +59,7 @@ func (a *app) obligation() *cobra.Command {
 	withdraw := requiring(command(a, spec[obligations.WithdrawInput, model.ObligationState]{
 		use: "withdraw ID", short: "As a maintainer, stop asking for an obligation",
 		example: `git decapod obligation withdraw 5wd8k3n --reason "Exports were dropped."`,
-		op:      obligations.Withdraw, cliOnly: true, ids: id,
+		op:      obligations.Withdraw, cliOnly: forPeople, ids: id,
 		args:  firstArg(func(in *obligations.WithdrawInput) *string { return &in.ID }),
 		flags: func(f flagSet, in *obligations.WithdrawInput) { f.StringVar(&in.Reason, "reason", "", "why") },
 		print: func(p *printer, o model.ObligationState) { p.Line("Withdrew %s: %s", o.ID.Short(), o.Intent) },

@@ -13,7 +13,7 @@ func (a *app) approve() *cobra.Command {
 	return requiring(command(a, spec[approvals.Input, approvals.Approved]{
 		use: "approve [ID|REV]", short: "As a maintainer, see a change's open findings and approve them",
 		example: `git decapod approve 7k2m9qd --reason "Totals now round half to even, as agreed."`,
-		op:      approvals.Approve, cliOnly: true,
+		op:      approvals.Approve, cliOnly: forPeople,
 		args: firstArg(func(in *approvals.Input) *string { return &in.Target }),
 		flags: func(f flagSet, in *approvals.Input) {
 			f.StringVar(&in.Reason, "reason", "", "why they are acceptable")

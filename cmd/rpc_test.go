@@ -35,14 +35,14 @@ func listing(t *testing.T) map[string]rpc.Description {
 
 func TestRPCAndTheCommandLineHaveTheSameOperations(t *testing.T) {
 	t.Parallel()
-	forPeople := []string{"approve", "aptitude.promote", "obligation.withdraw", "session.login", "interview"}
+	withheld := []string{"approve", "aptitude.promote", "obligation.withdraw", "session.login", "interview"}
 	notOperations := []string{"", "help", "rpc", "mcp", "completion", "board"}
 	listed := listing(t)
 	forEachCommand(t, func(t *testing.T, c *cobra.Command, words []string) {
 		name := strings.Join(words, ".")
 		op, found := listed[name]
 		delete(listed, name)
-		if want := !c.HasSubCommands() && !slices.Contains(forPeople, name) && !slices.Contains(notOperations, name); found != want {
+		if want := !c.HasSubCommands() && !slices.Contains(withheld, name) && !slices.Contains(notOperations, name); found != want {
 			t.Fatalf("rpc lists it: %t, want %t", found, want)
 		}
 		if !found {

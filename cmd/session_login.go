@@ -16,7 +16,7 @@ import (
 func (a *app) login() *cobra.Command {
 	var in sessions.LoginInput
 	c := command(a, spec[none, sessions.Login]{
-		opens: never, cliOnly: true,
+		opens: never, cliOnly: "it reads a token from standard input",
 		op:  func(context.Context, *env.Env, none) (sessions.Login, error) { return sessions.LogIn(in, a.readSecret) },
 		use: "login", short: "Keep a token, read from standard input, for the repository that holds the state",
 		example: "git decapod session login --url https://example.com/team/state.git < token.txt",

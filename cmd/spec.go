@@ -30,9 +30,11 @@ type spec[In, Out any] struct {
 	// essential says that the result is all that the command is for, so --quiet keeps it.
 	essential bool
 	opens     opening
-	// cliOnly keeps the operation out of rpc: it is for people alone, or it needs the terminal.
-	cliOnly bool
+	// cliOnly keeps the operation out of rpc, and is the reason that its callers are given.
+	cliOnly string
 }
+
+const forPeople = "only a person at a terminal may do that, and never an agent"
 
 // opening says whether a command needs a repository. Without one, its Env has only the process.
 type opening int
@@ -52,7 +54,7 @@ func command[In, Out any](a *app, s spec[In, Out]) *cobra.Command {
 	if len(s.formats) > 0 {
 		s.declareFormats(c.Flags())
 	}
-	if a.registry != nil && !s.cliOnly {
+	if a.registry != nil {
 		s.register(a, c, in)
 	}
 	c.RunE = a.checked(func(c *cobra.Command, args []string) error {

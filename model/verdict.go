@@ -91,7 +91,7 @@ func Decide(f Facts) Verdict {
 
 // EscalateCommand returns the command that hands a task to people.
 func EscalateCommand(task ID) string {
-	return "git decapod escalate " + task.Short() + " --reason 'WHAT IS IN THE WAY'"
+	return "git decapod escalate " + cmp.Or(task.Short(), "ID") + " --reason 'WHAT IS IN THE WAY'"
 }
 
 // admit files a finding as open or as approved.

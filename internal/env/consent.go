@@ -51,7 +51,7 @@ func (e *Env) Maintainer(ctx context.Context, action string) (model.Authority, e
 	if err != nil {
 		return model.Authority{}, err
 	}
-	const escalate = "git decapod escalate --reason 'WHAT YOU NEED'"
+	escalate := e.EscalateCommand()
 	if who.ID != "" && !who.Person {
 		return model.Authority{}, model.ExitDenied.Errorf("people_only", "an agent may not %s, and %s is acting", action, who).
 			WithFix("%s; a person in an agent's workspace adds --as-person", escalate)
@@ -72,6 +72,14 @@ func (e *Env) Maintainer(ctx context.Context, action string) (model.Authority, e
 			WithFix("run it yourself in a terminal; an agent runs: %s", escalate)
 	}
 	return by, nil
+}
+
+// EscalateCommand is how an agent asks for a person from here. Outside a workspace it has to name its task.
+func (e *Env) EscalateCommand() string {
+	if e.Workspace == nil {
+		return model.EscalateCommand("")
+	}
+	return model.EscalateCommand(e.Workspace.Task)
 }
 
 // Confirm shows a maintainer what is at stake, and fails unless they type yes.

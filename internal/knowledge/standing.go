@@ -115,7 +115,7 @@ func Settle(ctx context.Context, e *env.Env, in RemarkInput) (Node, error) {
 		}
 		if !remark.By.Person && remark.By.Name() != node.Disputed.By.Name() {
 			return model.ExitDenied.Errorf("not_disputant", "only a person, or %s who raised it, may settle this dispute", node.Disputed.By).
-				WithFix("git decapod escalate --reason 'node %s is disputed'", node.ID.Short())
+				WithFix("%s", e.EscalateCommand())
 		}
 		node.Disputed, node.Settled = nil, remark
 		return nil

@@ -27,9 +27,13 @@ type Operation struct {
 	Run func(ctx context.Context, dir string, in any) (any, error)
 }
 
+// Withheld explains a command that has no operation.
+type Withheld struct{ Why, Fix string }
+
 // Server answers calls to its operations, one at a time.
 type Server struct {
 	Operations []Operation
+	Withheld   map[string]Withheld // by the name that the operation would have
 	// Explain gives any error its class, code and remedy.
 	Explain func(context.Context, error) *model.Error
 }
@@ -62,12 +66,16 @@ func (s Server) find(name string) (Operation, error) {
 	if i := slices.IndexFunc(s.Operations, func(op Operation) bool { return op.Name == name }); i >= 0 {
 		return s.Operations[i], nil
 	}
-	unknown := model.ExitUsage.Errorf(codeUnknown, "%.80q is not an operation; what only people may do has none", name)
+	dotted := strings.Join(strings.Fields(name), ".")
+	if withheld, ok := s.Withheld[dotted]; ok {
+		return Operation{}, model.ExitUsage.Errorf(codeUnknown, "%s is not an operation: %s", dotted, withheld.Why).WithFix("%s", withheld.Fix)
+	}
+	unknown := model.ExitUsage.Errorf(codeUnknown, "%.80q is not an operation", name)
 	names := make([]string, len(s.Operations))
 	for i, op := range s.Operations {
 		names[i] = op.Name
 	}
-	if near, ok := model.Nearest(strings.Join(strings.Fields(name), "."), names); ok {
+	if near, ok := model.Nearest(dotted, names); ok {
 		return Operation{}, unknown.WithFix("did you mean: %s", near)
 	}
 	return Operation{}, unknown.WithFix("git decapod rpc --list")
