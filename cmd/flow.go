@@ -96,12 +96,14 @@ func printOutcome(p *printer, o flow.Outcome) {
 	case o.Landed != nil:
 		p.Line("Task %s has %s: %s holds it in %s.", id, styled("landed"), cmp.Or(o.Base, "the base"), o.Landed.Commit.Short())
 	case o.Verified:
-		p.Line("Task %s is %s and done.", id, styled("verified"))
-		next = "git decapod land " + id + ", or merge its pull request"
+		p.Line("Task %s is %s and done. Land it, or merge its pull request.", id, styled("verified"))
+		next = "git decapod land " + id
+	case o.AwaitsApproval() && o.Status == model.StatusDone:
+		p.Line("Task %s is done, and its landing %s.", id, text.Caution.Of("waits for a maintainer's approval"))
 	case o.AwaitsApproval():
 		p.Line("Task %s %s; nothing else is missing.", id, text.Caution.Of("waits for a maintainer's approval"))
 	case o.Status == model.StatusDone:
-		p.Line("%s %s. Task %s has not landed.", text.Bad.Of("Not verified:"), o.Subject(), id)
+		p.Line("%s %s. Task %s is done, but has not landed.", text.Bad.Of("Not verified:"), o.Subject(), id)
 	default:
 		p.Line("%s %s. Task %s is not done.", text.Bad.Of("Not verified:"), o.Subject(), id)
 	}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"git-decapod/internal/env"
@@ -74,6 +75,9 @@ func Finish(ctx context.Context, e *env.Env, in FinishInput) (outcome Outcome, e
 		return outcome.conclude(ctx, e, id)
 	}
 	landed, err := Land(ctx, e, LandInput{Ref: tasks.Ref{ID: string(id)}, Running: in.Running})
+	if err != nil {
+		return landed, fmt.Errorf("task %s is done, but its landing stopped: %w", id.Short(), err)
+	}
 	landed.PushedTo = outcome.PushedTo
 	for i, gate := range landed.Gates {
 		// A run that this very command made was not recorded earlier.
@@ -81,7 +85,7 @@ func Finish(ctx context.Context, e *env.Env, in FinishInput) (outcome Outcome, e
 			landed.Gates[i].Cached = false
 		}
 	}
-	return landed, err
+	return landed, nil
 }
 
 // pushForReview pushes the commit that was judged, and returns where it went. A
