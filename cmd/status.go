@@ -26,8 +26,10 @@ func printOverview(p *printer, o flow.Overview) {
 		p.Line("Task %s: %s", o.Task.ID.Short(), o.Task.Title)
 		p.Line("It is %s.", p.standing(*o.Task))
 	}
-	if o.Unpublished > 0 {
-		p.Line("%s not yet sent to %s; git push or git decapod sync sends the state.", text.Count(o.Unpublished, "operation"), o.Remote)
+	if o.Unpublished == nil {
+		p.Line("This clone does not know what %s has of the state; git decapod sync finds out, and sends the rest.", o.Remote)
+	} else if *o.Unpublished > 0 {
+		p.Line("%s not yet sent to %s; git push or git decapod sync sends the state.", text.Count(*o.Unpublished, "operation"), o.Remote)
 	}
 	if o.Verdict != nil {
 		subject := o.Verdict.Subject()

@@ -35,7 +35,7 @@ type Overview struct {
 	Conflicts   []model.Conflict   `json:"conflicts"`
 	Unreadable  []gitstore.Problem `json:"unreadable"`
 	Remote      string             `json:"remote,omitempty"`
-	Unpublished int                `json:"unpublished"` // operations that the remote lacks
+	Unpublished *int               `json:"unpublished"` // operations that the remote lacks; null until its state has been seen
 	Hooks       Hooks              `json:"hooks"`
 	Next        string             `json:"next"`
 
@@ -152,7 +152,7 @@ func (o *Overview) health(ctx context.Context, e *env.Env, state *gitstore.Snaps
 	if remote := e.Store.Remote(); remote != nil {
 		o.Remote = remote.Name
 	}
-	if o.Unpublished, err = e.Store.Unpublished(ctx, state.Commit); err != nil {
+	if o.Unpublished, err = unpublished(ctx, e, state); err != nil {
 		return err
 	}
 	if o.Hooks, err = HookStatus(ctx, e, HooksInput{}); err == nil && !o.Hooks.Live() {

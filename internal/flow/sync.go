@@ -71,3 +71,13 @@ func syncLandings(ctx context.Context, e *env.Env) (sent bool, err error) {
 func openConflicts(ctx context.Context, state *gitstore.Snapshot) ([]model.Conflict, error) {
 	return gitstore.Find[model.Conflict](ctx, state, model.KindConflict, gitstore.Query{States: []string{model.ConflictOpen}})
 }
+
+// unpublished counts the operations that the remote lacks. With no record of what
+// it has, as after an uninstall, that may be all of them or none, and the count is nil.
+func unpublished(ctx context.Context, e *env.Env, state *gitstore.Snapshot) (*int, error) {
+	if published, err := e.Store.Published(ctx); err != nil || published == "" && state.Commit != "" && e.Store.Remote() != nil {
+		return nil, err
+	}
+	count, err := e.Store.Unpublished(ctx, state.Commit)
+	return &count, err
+}
