@@ -71,10 +71,10 @@ func printConflict(p *printer, c conflicts.Detail) {
 		p.Line("")
 		printResolution(p, c.Conflict)
 	case c.Instead != "":
-		p.Paragraph("No edit can set the other value. To have it: %s", c.Instead)
-		p.Next("git decapod conflict resolve " + c.ID.Short() + " --take kept")
+		p.Paragraph("No edit can set the other value. Instead: %s", c.Instead)
+		p.Next(c.KeepCommand())
 	default:
-		p.Next("git decapod conflict resolve " + c.ID.Short() + " --take kept, or --take other")
+		p.Next(c.KeepCommand() + "; or, for the other value: git decapod conflict resolve " + c.ID.Short() + " --take other")
 	}
 }
 

@@ -94,40 +94,63 @@ func (c *Conflict) ValueIn(file []byte) Text {
 	return Text(render(field(fields, string(c.Field))))
 }
 
+// ValueOf reads one of a conflict's values. One that is absent, or of another type, is zero.
+func ValueOf[T any](value Text) (decoded T) {
+	var document yaml.Node
+	budget := maxRecordNodes
+	if yaml.Unmarshal([]byte(value), &document) != nil || len(document.Content) == 0 || admit(document.Content[0], 1, &budget) != nil || document.Decode(&decoded) != nil {
+		return *new(T)
+	}
+	return decoded
+}
+
 // WithValue returns a task with a value in the contested place, held to the
 // limits of any record. It is a proposal for Edited, which decides what may change.
 func (c *Conflict) WithValue(task Task, value Text) (Task, error) {
-	file, err := []byte(value), error(nil)
-	if c.Field != "" {
-		file, err = c.splice(task, value)
+	if c.Cause == ConflictCycle && c.Field == LinkDependsOn {
+		// Such a conflict holds the one link that was taken out, not the whole set.
+		var lost []ID
+		if err := yaml.Unmarshal([]byte(value), &lost); err != nil {
+			return task, c.badValue(err)
+		}
+		lost = slices.DeleteFunc(lost, func(id ID) bool { return slices.Contains(task.DependsOn, id) })
+		value = Text(render(new(slices.Concat(task.DependsOn, lost))))
 	}
-	var record Record
-	if err == nil {
-		record, err = Decode(task.Path(), file)
-	}
-	if err != nil {
-		return task, ExitUsage.Errorf("bad_value", "the other value does not make a valid task: %w", err).
-			WithFix("git decapod conflict resolve %s --take %s", c.ID.Short(), TakeKept)
-	}
-	return *record.(*Task), nil
+	edited, err := Spliced(c, &task, value)
+	return *edited, err
 }
 
-func (c *Conflict) splice(task Task, value Text) ([]byte, error) {
+// Spliced returns a record with a value in a conflict's place, or else the record as it was.
+func Spliced[R Record](c *Conflict, record R, value Text) (R, error) {
+	file, err := []byte(value), error(nil)
+	if c.Field != "" {
+		file, err = c.splice(record, value)
+	}
+	var decoded Record
+	if err == nil {
+		decoded, err = Decode(record.Path(), file)
+	}
+	if err != nil {
+		return record, c.badValue(err)
+	}
+	return decoded.(R), nil
+}
+
+func (c *Conflict) badValue(cause error) error {
+	return ExitUsage.Errorf("bad_value", "the other value does not make a valid record: %w", cause).WithFix("%s", c.KeepCommand())
+}
+
+// KeepCommand returns the command that leaves the published value standing.
+func (c *Conflict) KeepCommand() string {
+	return "git decapod conflict resolve " + c.ID.Short() + " --take " + TakeKept
+}
+
+func (c *Conflict) splice(record Record, value Text) ([]byte, error) {
 	var fields, document yaml.Node
-	if err := firstProblem(fields.Encode(task), yaml.Unmarshal([]byte(value), &document)); err != nil {
+	if err := firstProblem(fields.Encode(record), yaml.Unmarshal([]byte(value), &document)); err != nil {
 		return nil, err
 	}
 	key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: string(c.Field)}
-	if c.Cause == ConflictCycle && key.Value == LinkDependsOn {
-		// Such a conflict holds the one link that was taken out, not the whole set.
-		var lost []ID
-		if err := document.Decode(&lost); err != nil {
-			return nil, err
-		}
-		lost = slices.DeleteFunc(lost, func(id ID) bool { return slices.Contains(task.DependsOn, id) })
-		task.DependsOn = slices.Concat(task.DependsOn, lost)
-		return marshal(task)
-	}
 	if old := field(&fields, key.Value); old != nil {
 		at := slices.Index(fields.Content, old)
 		key = fields.Content[at-1]

@@ -128,5 +128,5 @@ func whole(ctx context.Context, then *gitstore.Snapshot, c *model.Conflict, exce
 		return value, nil
 	}
 	return excerpt, model.ExitNotFound.Errorf("value_not_found", "the whole value is not in state commit %s as this clone has it", then.Commit.Short()).
-		WithFix("git decapod conflict resolve %s --take %s", c.ID.Short(), model.TakeKept)
+		WithFix("%s", c.KeepCommand())
 }

@@ -38,7 +38,7 @@ func Resolve(ctx context.Context, e *env.Env, in ResolveInput) (resolved Conflic
 		switch {
 		case c.OtherTaken && take == model.TakeKept:
 			return model.ExitConflict.Errorf("already_resolved", "conflict %s is resolved, and its other value was taken", c.ID.Short()).
-				WithFix("edit the task back to the value that this shows as kept: git decapod conflict show %s", c.ID.Short())
+				WithFix("edit it back to the value that this shows as kept: git decapod conflict show %s", c.ID.Short())
 		case c.OtherTaken, c.Resolved != nil && take == model.TakeKept:
 			return nil
 		case take == model.TakeOther:
@@ -62,6 +62,30 @@ func takeOther(ctx context.Context, e *env.Env, tx *gitstore.Tx, c *model.Confli
 	if what, instead := beyondEditing(c, value); what != "" {
 		return model.ExitRefused.Errorf("not_an_edit", "the other value would set %s, which no edit can", what).WithFix("%s", instead)
 	}
+	if model.KindOf(string(c.Record)) == model.KindNode {
+		return editNode(ctx, tx, c, value)
+	}
+	return editTask(ctx, e, tx, c, value, by)
+}
+
+func editNode(ctx context.Context, tx *gitstore.Tx, c *model.Conflict, value model.Text) error {
+	node, err := gitstore.Get[model.Node](ctx, tx.Snapshot, string(c.Record))
+	if err != nil {
+		return err
+	}
+	if node == nil {
+		return model.ExitNotFound.Errorf(gitstore.CodeNotFound, "node %s is gone", c.Subject.Short()).WithFix("%s", c.KeepCommand())
+	}
+	if err := node.CheckEditable(); err != nil {
+		return err
+	}
+	if node, err = model.Spliced(c, node, value); err != nil {
+		return err
+	}
+	return tx.Put(node)
+}
+
+func editTask(ctx context.Context, e *env.Env, tx *gitstore.Tx, c *model.Conflict, value model.Text, by model.Authority) error {
 	before, err := tx.Ticket(ctx, c.Subject)
 	// The published side may have taken out a task that this side went on editing.
 	absent := model.HasCode(err, gitstore.CodeNotFound) && c.Field == ""
@@ -99,54 +123,4 @@ func checkLinks(ctx context.Context, tx *gitstore.Tx, before, after *model.Task)
 		}
 	}
 	return model.CheckLinks(before, after, tx.TaskLookup(ctx))
-}
-
-// beyondEditing says what the other value would set that an edit cannot, and
-// which command does. Both are empty for a value that an edit can set.
-func beyondEditing(c *model.Conflict, other model.Text) (what, instead string) {
-	task := c.Subject.Short()
-	keep := "git decapod conflict resolve " + c.ID.Short() + " --take " + model.TakeKept
-	via := func(command string) string { return "git decapod " + command + " && " + keep }
-	switch kind := model.KindOf(string(c.Record)); {
-	case kind == model.KindClaim && c.Kept != "":
-		return "a claim", "once its holder has released it: " + via("todo claim "+task)
-	case kind == model.KindClaim:
-		return "a claim", via("todo reopen " + task + " && git decapod todo claim " + task)
-	case kind == model.KindUnit:
-		return "a task's branch and what it handed in", via("start " + task)
-	case kind == model.KindRun:
-		return "a gate's result", via("prove")
-	case kind != model.KindTask || c.Subject == "" || string(c.Record) != kind.PathOf(c.Subject):
-		return "a record that is not a task", keep
-	case c.Field == "landed":
-		return "a landing", via("land " + task)
-	case c.Field == "closed":
-		return "how a task ended", via(closingCommand(c, other))
-	case c.Field == "id" || c.Field == "created_by" || c.Field == "created_at":
-		return "where a task came from", keep
-	case c.Field == "" && other == "":
-		return "a task's removal", via(archiveCommand(task, "It was taken out in another clone"))
-	}
-	return "", ""
-}
-
-func closingCommand(c *model.Conflict, other model.Text) string {
-	id := c.Subject.Short()
-	if other == "" {
-		return "todo reopen " + id
-	}
-	command := "start " + id + " && git decapod finish " + id
-	// Any sound task serves to read the closure by.
-	trial, err := c.WithValue(model.Task{ID: c.Subject, Title: "trial", Kind: model.TaskCode}, other)
-	if err == nil && trial.State() == model.StateArchived {
-		command = archiveCommand(id, trial.Closed.Reason)
-	}
-	if c.Kept != "" {
-		return "todo reopen " + id + " && git decapod " + command
-	}
-	return command
-}
-
-func archiveCommand(id string, reason model.Text) string {
-	return "todo archive " + id + " --reason " + model.ShellWord(strings.Join(strings.Fields(string(reason)), " "))
 }
