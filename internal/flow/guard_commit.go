@@ -35,6 +35,7 @@ func GuardCommit(ctx context.Context, e *env.Env) (proofs.Report, error) {
 	}
 	e.KeepClaim(ctx)
 	report := proofs.NewReport(c, failures)
+	pointOffProtected(ctx, e, state, &report.Verdict)
 	witnessHook(ctx, e, state, model.OpCommit, report.Verdict)
 	return report, nil
 }
