@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,40 +22,14 @@ func Git(ctx context.Context, e *env.Env) []Problem {
 	return From(err)
 }
 
-// Refspec is one that makes a fetch from a remote bring the state.
-type Refspec struct {
-	Remote, Value string
-	For           string // the remote whose tracking refs it fills
-}
-
-// Key is the git configuration that holds the refspec.
-func (r Refspec) Key() string { return "remote." + r.Remote + ".fetch" }
-
-// Refspecs lists ours, of every remote.
-func Refspecs(config git.Config) (all []Refspec) {
-	for _, key := range slices.Sorted(maps.Keys(config)) {
-		remote := strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".fetch")
-		for _, value := range config[key] {
-			_, target, ours := strings.Cut(value, ":"+gitstore.TrackingRoot)
-			if refspec := (Refspec{remote, value, target[:max(0, strings.LastIndex(target, "/"))]}); ours && key == refspec.Key() {
-				all = append(all, refspec)
-			}
-		}
-	}
-	return all
-}
-
 // Config checks which remote the state goes to, and that a fetch brings it from there alone.
 func (c *Clone) Config(ctx context.Context, e *env.Env) (found []Problem) {
 	named := cmp.Or(c.StateRemote(), "origin")
-	for _, refspec := range Refspecs(c.config) {
-		// `git remote rename` carries our refspecs along as they are, which shows where the remote went.
-		if refspec.For == named && !c.config.HasRemote(named) && c.config.HasRemote(refspec.Remote) {
-			return []Problem{Found("remote_renamed", "the state's remote, %s, is now called %s, so the state is not shared", named, refspec.Remote).
-				Mended(func(ctx context.Context) (string, error) {
-					return "set " + gitstore.ConfigRemote + " to " + refspec.Remote, e.Repo.SetConfig(ctx, gitstore.ConfigRemote, refspec.Remote)
-				})}
-		}
+	if now := env.RenamedTo(c.config, named); now != "" {
+		return []Problem{Found("remote_renamed", "the state's remote, %s, is now called %s, so the state is not shared", named, now).
+			Mended(func(ctx context.Context) (string, error) {
+				return "set " + gitstore.ConfigRemote + " to " + now, e.Repo.SetConfig(ctx, gitstore.ConfigRemote, now)
+			})}
 	}
 	if c.badConfig != nil {
 		return From(c.badConfig)
@@ -98,7 +71,7 @@ func Fetching(_ context.Context, e *env.Env) (found []Problem) {
 		found = append(found, Found("refspec_missing", "git fetch does not bring the state from %s: %s lacks its refspec", remote.Name, remote.FetchKey()).
 			Mended(func(ctx context.Context) (string, error) { return "added it", e.Configure(ctx) }))
 	}
-	for _, refspec := range Refspecs(e.Repo.Config) {
+	for _, refspec := range env.Refspecs(e.Repo.Config) {
 		if refspec.For != refspec.Remote || remote != nil && refspec.Remote == remote.Name && !slices.Contains(remote.Refspecs(), refspec.Value) {
 			found = append(found, Found("refspec_astray", "%s has %s, left from when the state was kept elsewhere", refspec.Key(), refspec.Value).
 				Mended(func(ctx context.Context) (string, error) {

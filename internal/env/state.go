@@ -41,7 +41,7 @@ func (e *Env) State(ctx context.Context) (*gitstore.Snapshot, error) {
 	if remote := e.Store.Remote(); remote != nil {
 		if e.Offline {
 			return nil, model.ExitFailed.Errorf("state_not_fetched", "the state has not been fetched from %s, so nothing is known of it", remote.Name).
-				WithFix("git decapod sync, or start a state here that will merge with it later: git decapod init --offline")
+				WithFix("git decapod sync; or start a state here that will merge with it later: git decapod init --offline")
 		}
 		if state, err = e.Store.Snapshot(ctx); err != nil {
 			return nil, err
@@ -121,6 +121,9 @@ func (e *Env) Publish(ctx context.Context, op string, decide gitstore.Decide) er
 	}
 	if e.Offline {
 		return e.Store.Update(ctx, gitstore.Op{Name: op, By: actor}, decide)
+	}
+	if err := e.CheckShared(); err != nil {
+		return err
 	}
 	if err := e.checkPlace(ctx); err != nil {
 		return suggestOffline(err)

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 
 	"git-decapod/gitstore"
@@ -27,7 +28,7 @@ func Sync(ctx context.Context, e *env.Env, _ struct{}) (synced Synced, err error
 	}
 	state, err := e.State(ctx)
 	if err != nil || e.Store.Remote() == nil {
-		return synced, err
+		return synced, cmp.Or(err, e.CheckShared())
 	}
 	synced.Remote = e.Store.Remote().Name
 	if synced.Exchange, err = e.Store.Sync(ctx); err != nil {

@@ -117,7 +117,7 @@ func (u *uninstaller) hooks(ctx context.Context) error {
 }
 
 func (u *uninstaller) refs(ctx context.Context) error {
-	for _, refspec := range doctor.Refspecs(u.Repo.Config) {
+	for _, refspec := range env.Refspecs(u.Repo.Config) {
 		if err := u.Repo.DropConfig(ctx, refspec.Key(), refspec.Value); err != nil {
 			return err
 		}
