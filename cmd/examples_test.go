@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -18,7 +19,7 @@ func callsIn(t *testing.T, script string) (calls [][]string) {
 	t.Helper()
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "example")
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%s: %v", script, err)
 	}
 	config := &expand.Config{Env: expand.FuncEnviron(func(name string) string { return map[string]string{"ROOT": "root"}[name] })}
 	syntax.Walk(file, func(node syntax.Node) bool {
@@ -34,6 +35,22 @@ func callsIn(t *testing.T, script string) (calls [][]string) {
 	return calls
 }
 
+// parses fails for arguments that would be refused as bad usage.
+func parses(args []string) error {
+	root := newApp(env.Process{}, strings.NewReader(""), io.Discard, io.Discard).rootFor(args)
+	root.InitDefaultHelpCmd()
+	called, rest, err := root.Find(args)
+	if err != nil || called.HasSubCommands() {
+		return errors.New("it is not a command")
+	}
+	called.InitDefaultHelpFlag()
+	err = called.ParseFlags(rest)
+	if called.Flags().Changed("help") {
+		return err
+	}
+	return cmp.Or(err, called.ValidateArgs(called.Flags().Args()), called.ValidateRequiredFlags(), checkFilled(called.Flags()))
+}
+
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 	t.Parallel()
 	forEachCommand(t, func(t *testing.T, c *cobra.Command, _ []string) {
@@ -41,14 +58,7 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 			t.Fatalf("summary %q, example %q", c.Short, c.Example)
 		}
 		for _, args := range callsIn(t, c.Example) {
-			root := newApp(env.Process{}, strings.NewReader(""), io.Discard, io.Discard).rootFor(args)
-			root.InitDefaultHelpCmd()
-			called, rest, err := root.Find(args)
-			if err != nil || called.HasSubCommands() {
-				t.Fatalf("%q is not a command", args)
-			}
-			err = called.ParseFlags(rest)
-			if err := cmp.Or(err, called.ValidateArgs(called.Flags().Args()), called.ValidateRequiredFlags(), checkFilled(called.Flags())); err != nil {
+			if err := parses(args); err != nil {
 				t.Errorf("%q: %v", args, err)
 			}
 		}

@@ -136,7 +136,7 @@ func stateFindings(work *WorkFacts) []Finding {
 		return []Finding{{
 			Code: "dirty_workspace", Task: work.Task,
 			Message: "the workspace has uncommitted changes: " + Abridge(work.Dirty),
-			Fix:     in + " add --all && " + in + " commit",
+			Fix:     in + " add --all && " + in + " commit -m 'MESSAGE'",
 		}}
 	case work.Empty:
 		return []Finding{{

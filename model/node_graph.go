@@ -118,7 +118,7 @@ func (n *Node) Link(t EdgeType, other *Node, lookup NodeLookup) error {
 		}
 		if n.Critical && !other.Critical {
 			return ExitUsage.Errorf("weaker_successor", "node %s is critical, and its successor could be edited", n.ID.Short()).
-				WithFix("git decapod federation add 'TITLE' --type %s --critical --source SOURCE --supersedes %s", n.Type, n.ID.Short())
+				WithFix("%s --supersedes %s", n.addCommand(), n.ID.Short())
 		}
 	}
 	n.setTargets(t, append(slices.Clone(n.targets(t)), other.ID))
@@ -146,21 +146,30 @@ func (n *Node) checkCurrent() error {
 		WithFix("git decapod federation show %s", n.SupersededBy.Short())
 }
 
+// addCommand returns the command that records another node like this one.
+func (n *Node) addCommand() string {
+	command := "git decapod federation add 'TITLE' --type " + string(n.Type)
+	if n.Critical {
+		command += " --critical --source SOURCE"
+	}
+	return command
+}
+
 // CheckHolds fails for a node that is no longer in force.
 func (n *Node) CheckHolds() error {
 	if n.Deprecated == nil || n.SupersededBy != "" {
 		return n.checkCurrent()
 	}
-	return ExitConflict.Errorf("deprecated", "node %s is deprecated", n.ID.Short()).WithFix("git decapod federation add 'TITLE' --type %s", n.Type)
+	return ExitConflict.Errorf("deprecated", "node %s is deprecated", n.ID.Short()).WithFix("%s", n.addCommand())
 }
 
 // CheckEditable fails for a node that can only be superseded.
 func (n *Node) CheckEditable() error {
-	if !n.Critical {
+	if !n.Critical || !n.Holds() {
 		return n.CheckHolds()
 	}
 	return ExitRefused.Errorf("immutable", "%s %s cannot be edited; it changes only by supersession", n.Type, n.ID.Short()).
-		WithFix("git decapod federation add 'TITLE' --type %s --critical --source SOURCE --supersedes %s", n.Type, n.ID.Short())
+		WithFix("%s --supersedes %s", n.addCommand(), n.ID.Short())
 }
 
 // BreakNodeCycles takes out of a merged node the edges that the local side

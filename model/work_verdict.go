@@ -215,7 +215,12 @@ func (f Facts) approveCommand(w *WorkFacts) string {
 	if w == nil && f.ExplicitBase {
 		target += " --base " + ShellWord(f.Base)
 	}
-	return "have a maintainer run: git decapod approve " + target + " --reason 'WHY'"
+	ask := "have a maintainer run: git decapod approve " + target + " --reason 'WHY'"
+	if f.Commit == "" && w == nil {
+		// Only a commit can be approved.
+		return "once it is committed, " + ask
+	}
+	return ask
 }
 
 // ApprovalKeys lists every key whose approval could bear on the verdict, whatever the runs say.

@@ -23,7 +23,7 @@ func Policy(ctx context.Context, e *env.Env) (found []Problem) {
 	}
 	if e.Store.Remote() != nil && e.Misplaced(base.Policy) {
 		found = append(found, Found(env.CodeStateElsewhere, "%s at %s keeps the state in another place than this clone does", model.PolicyFile, name).
-			Manual("git decapod init, which follows the policy, or names the settings that are in its way"))
+			Manual("git decapod init; it follows the policy, or names the settings that are in its way"))
 	}
 	disk, err := e.RulesOnDisk()
 	return append(append(found, From(err)...), unloadable(disk, "on disk", "")...)

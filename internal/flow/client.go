@@ -39,7 +39,7 @@ func (c Caller) homes(e *env.Env, visited *workspaces.Workspace) ([]workspaces.W
 }
 
 func (c Caller) wayToStart() string {
-	return "git decapod start --agent " + c.Name + ", then cd into the workspace that it prints; for new work, first git decapod todo add 'TITLE' and start that id"
+	return "git decapod start --agent " + c.Name + "; then cd into the workspace that it prints; for new work, first git decapod todo add 'TITLE' and start that id"
 }
 
 // Greet tells an agent who it is and gives it its brief. A session that begins in a workspace resumes it.

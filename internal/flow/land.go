@@ -138,7 +138,7 @@ func checkLandable(ctx context.Context, e *env.Env, state *gitstore.Snapshot, wo
 	id := work.Task.ID.Short()
 	switch {
 	case work.Task.Closed == nil:
-		return model.ExitRefused.Errorf("not_done", "task %s is not done", id).WithFix("git decapod finish %s --land", id)
+		return model.ExitRefused.Errorf("not_done", "task %s is not done", id).WithFix("%s", wayToFinish(ctx, e, work))
 	case work.Task.State() != model.StateUnlanded:
 		return model.ExitConflict.Errorf("nothing_to_land", "task %s ended without code", id).WithFix("git decapod todo show %s", id)
 	case base.Remote != "" && e.Offline:
@@ -153,6 +153,15 @@ func checkLandable(ctx context.Context, e *env.Env, state *gitstore.Snapshot, wo
 		return err
 	}
 	return checkCommit(ctx, e, work)
+}
+
+// wayToFinish returns the actor's next step with a task that is not done.
+func wayToFinish(ctx context.Context, e *env.Env, work *judge.Work) string {
+	id := work.Task.ID.Short()
+	if by, err := e.Authority(ctx); err == nil && work.CheckHolder(by) == nil && work.Unit.Branch != "" {
+		return "git decapod finish " + id + " --land"
+	}
+	return "git decapod todo show " + id
 }
 
 // landingBlockers returns the tasks that have to land first: its dependencies, and the one that it is stacked on.
@@ -185,7 +194,8 @@ func checkCommit(ctx context.Context, e *env.Env, work *judge.Work) error {
 	}
 	if grown, _ := e.Store.Holds(ctx, pushed, commit); grown && pushed != commit {
 		return model.ExitRefused.Errorf("branch_moved", "%s has gained commits on the remote since task %s was done", work.Unit.Branch, id).
-			WithFix("%s && git pull --no-rebase && git decapod finish %s --land", goTo(ctx, e, work), id)
+			WithFix("%s && git pull --no-rebase --no-edit %s %s && git decapod finish %s --land",
+				goTo(ctx, e, work), model.ShellWord(e.PushRemote(ctx, work.Unit.Branch)), model.ShellWord(work.Unit.Branch), id)
 	}
 	tip, err := e.Store.Resolve(ctx, "refs/heads/"+work.Unit.Branch)
 	if err != nil || tip == "" {
@@ -195,7 +205,7 @@ func checkCommit(ctx context.Context, e *env.Env, work *judge.Work) error {
 		return err
 	}
 	return model.ExitRefused.Errorf("branch_moved", "%s has changed since task %s was done", work.Unit.Branch, id).
-		WithFix("git decapod finish %s --land", id)
+		WithFix("%sgit decapod finish %s --land", forFinisher(ctx, e, work), id)
 }
 
 func recordLanding(ctx context.Context, e *env.Env, work *judge.Work, verdict model.Verdict) error {

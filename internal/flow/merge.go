@@ -86,10 +86,19 @@ func catchUpCommand(ctx context.Context, e *env.Env, work *judge.Work, base env.
 		goTo(ctx, e, work), model.ShellWord(base.Name), then, work.Task.ID.Short())
 }
 
-// goTo returns the command that leads to a checkout of a task's branch.
+// goTo returns the command that leads to a checkout of a done task's branch, to work on it further.
 func goTo(ctx context.Context, e *env.Env, work *judge.Work) string {
 	if path, _ := judge.CheckoutOf(ctx, e, work.Unit.Branch); path != "" {
-		return "cd " + model.ShellWord(path)
+		return forFinisher(ctx, e, work) + "cd " + model.ShellWord(path)
 	}
-	return `cd "$(git decapod workspace ensure ` + work.Task.ID.Short() + `)"`
+	// Given nothing, cd succeeds, and what follows it would run in the caller's own checkout.
+	return forFinisher(ctx, e, work) + `dir=$(git decapod workspace ensure ` + work.Task.ID.Short() + `) && cd "$dir"`
+}
+
+// forFinisher starts a fix that hands a done task in again. Anybody may land a task, but not everybody may do that.
+func forFinisher(ctx context.Context, e *env.Env, work *judge.Work) string {
+	if by, err := e.Authority(ctx); err != nil || work.CheckFinisher(by) == nil {
+		return ""
+	}
+	return "have " + work.Worker().ID + " or a maintainer run: "
 }

@@ -153,7 +153,7 @@ func (o *Overview) nextForChange(finish string) string {
 	case o.failing():
 		return mendAndProve
 	case len(o.Dirty) > 0 && o.Verdict.Allowed:
-		return "git add --all && git commit"
+		return "git add --all && git commit -m 'MESSAGE'"
 	case len(o.Dirty) > 0:
 		return "git decapod prove"
 	}

@@ -104,7 +104,7 @@ func (w *Work) inspect(ctx context.Context, e *env.Env, tip model.OID) (err erro
 			return err
 		} else if head != tip {
 			return model.ExitRefused.Errorf("off_branch", "the workspace is not on its task's branch, %s, which is what gets judged", here.Branch).
-				WithFix("finish any rebase; then, to make the branch what you have here: git switch -C %s", model.ShellWord(here.Branch))
+				WithFix("%s; a rebase that is under way has to be finished first", wayBack(ctx, e, here.Branch, tip, head))
 		}
 		w.Workspace = here.Path
 	} else if w.Workspace, err = CheckoutOf(ctx, e, w.Unit.Branch); err != nil || w.Workspace == "" {
@@ -112,6 +112,15 @@ func (w *Work) inspect(ctx context.Context, e *env.Env, tip model.OID) (err erro
 	}
 	w.Dirty, err = workspaces.Dirty(ctx, e.Repo.In(w.Workspace))
 	return err
+}
+
+// wayBack returns to a branch with the commits of both it and the checkout.
+func wayBack(ctx context.Context, e *env.Env, branch string, tip, head model.OID) string {
+	back := "git switch " + model.ShellWord(branch)
+	if held, _ := e.Store.Holds(ctx, tip, head); held || head == "" {
+		return back
+	}
+	return back + " && git merge --no-edit " + head.Short()
 }
 
 // CheckoutOf returns the directory in which a branch is checked out, or "".

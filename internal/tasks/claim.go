@@ -114,7 +114,7 @@ func (in ClaimInput) next(ctx context.Context, e *env.Env, state *gitstore.Snaps
 		return "", err
 	}
 	if len(ready) == 0 {
-		return "", model.ExitNotFound.Errorf("nothing_ready", "no task is ready").WithFix("git decapod todo list")
+		return "", model.ExitNotFound.Errorf("nothing_ready", "no task is ready").WithFix("git decapod status")
 	}
 	return ready[0].ID, nil
 }

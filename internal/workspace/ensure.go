@@ -147,6 +147,9 @@ func WayToGovern(ctx context.Context, e *env.Env, base env.Base) string {
 	head, _ := e.Store.Resolve(ctx, "HEAD")
 	branch, _ := e.Repo.Branch(ctx)
 	if dir, _ := e.PolicyDirAt(ctx, head); dir != "" {
+		if base.Commit == "" {
+			return "git config " + env.ConfigBase + " BRANCH; there is no branch " + base.Branch
+		}
 		return fmt.Sprintf("git switch %s && git merge %s; or merge its pull request, then: git fetch", model.ShellWord(base.Branch), model.ShellWord(cmp.Or(branch, head.Short())))
 	}
 	if !e.Governed(ctx) {
