@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -40,7 +41,7 @@ func wording(expr ast.Expr) string {
 func fixesIn(node ast.Node) []ast.Expr {
 	switch node := node.(type) {
 	case *ast.CallExpr:
-		if method, ok := node.Fun.(*ast.SelectorExpr); ok && strings.Contains(" WithFix Manual Next ", " "+method.Sel.Name+" ") {
+		if method, ok := node.Fun.(*ast.SelectorExpr); ok && slices.Contains([]string{"WithFix", "Manual", "Next"}, method.Sel.Name) {
 			return node.Args[:min(1, len(node.Args))]
 		}
 	case *ast.KeyValueExpr:

@@ -49,10 +49,10 @@ func via(c *model.Conflict, command string) string {
 
 func beyondEditingNode(c *model.Conflict, other model.Text) (what, instead string) {
 	id := c.Subject.Short()
-	switch {
-	case c.Cause == model.ConflictImmutable:
+	if c.Cause == model.ConflictImmutable {
 		return "the text of a critical node", c.KeepCommand() + "; then, to change it, supersede it: git decapod federation show " + id
-	case c.Cause == model.ConflictCycle:
+	}
+	if c.Cause == model.ConflictCycle {
 		return "an edge that closes a cycle", c.KeepCommand() + "; to have the edge, first take another out of the cycle: git decapod federation graph " + id
 	}
 	switch c.Field {
