@@ -18,9 +18,6 @@ const maxSlug = 32
 
 func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *judge.Work, base env.Base, on model.ID) (spec workspaces.Spec, err error) {
 	spec = workspaces.Spec{Task: work.Task.ID, Agent: work.Worker(), Name: nameFor(work.Task), Start: base.Commit}
-	if me, err := e.SignIn(ctx); err == nil && me.Is(spec.Agent) {
-		spec.Password = me.Password
-	}
 	rules, err := e.RulesAt(ctx, base.Commit)
 	if err != nil {
 		return spec, err
@@ -29,7 +26,17 @@ func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *ju
 	if err != nil {
 		return spec, err
 	}
-	if i := slices.IndexFunc(all, func(w workspaces.Workspace) bool { return w.Task == spec.Task && w.Agent.Is(spec.Agent) }); i >= 0 {
+	wanted := func(w workspaces.Workspace) bool { return w.Task == spec.Task && w.Agent.Is(spec.Agent) }
+	if me, err := e.SignIn(ctx); err == nil {
+		// Nobody holds a done task, and a new workspace for whoever finished it would have no session to act under.
+		if work.Task.Closed != nil && !slices.ContainsFunc(all, wanted) {
+			spec.Agent = me.Actor
+		}
+		if me.Is(spec.Agent) {
+			spec.Password = me.Password
+		}
+	}
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
 		spec.Branch = all[i].Branch
 	} else if spec.Branch, spec.Start, err = branchFor(ctx, e, state, work, base, on); err != nil {
 		return spec, err
