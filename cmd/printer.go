@@ -94,11 +94,10 @@ func (p *printer) JSON(value any) error {
 
 func (p *printer) encode(value any) ([]byte, error) {
 	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
+	encoder := text.NewEncoder(&out)
 	if p.Width > 0 {
 		encoder.SetIndent("", "  ")
 	}
 	err := encoder.Encode(value)
-	return text.JSON(out.Bytes()), err
+	return out.Bytes(), err
 }

@@ -54,7 +54,7 @@ func (s *Store) Damages(ctx context.Context) (all []Damage) {
 
 // withoutForeign drops the commits that the state ref was once pointed at by mistake.
 func (s *Store) withoutForeign(ctx context.Context, commits []model.OID) []model.OID {
-	return slices.DeleteFunc(commits, func(id model.OID) bool { return model.HasCode(s.At(id).CheckFormat(ctx), "not_a_state") })
+	return slices.DeleteFunc(commits, func(id model.OID) bool { return model.HasCode(s.At(id).CheckFormat(ctx), CodeNotAState) })
 }
 
 // verify reads and hashes every object that the commits reach and the sound ones do not.

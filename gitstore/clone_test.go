@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"context"
 	"crypto/rand"
 	"slices"
 	"strings"
@@ -173,7 +174,7 @@ func (c *clone) list(q TaskQuery) []Listed {
 	if q.Now.IsZero() {
 		q.Now = frozen()
 	}
-	tasks, err := c.now().Tasks(c.t.Context(), q)
+	tasks, err := c.now().listed(c.t.Context(), q)
 	check(c.t, err)
 	return tasks
 }
@@ -209,4 +210,8 @@ func fsck(repo *gittest.Repo) {
 	if out := repo.Git("fsck", "--strict", "--no-dangling"); out != "" {
 		repo.T.Errorf("git fsck: %s", out)
 	}
+}
+
+func (s *Snapshot) listed(ctx context.Context, q TaskQuery) ([]Listed, error) {
+	return Tasks(ctx, s, q, func(task *Listed) Listed { return *task })
 }

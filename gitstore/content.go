@@ -2,7 +2,6 @@ package gitstore
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -43,18 +42,10 @@ func (o *Objects) TagMessages(ctx context.Context, id model.OID) (messages []str
 		if err != nil || found.Type != plumbing.TagObject.String() {
 			return messages, err
 		}
-		if err := o.read(ctx, []string{string(id)}, maxStructureSize, func(_ int, f git.Object) { found = f }); err != nil {
-			return nil, err
-		}
-		raw, err := encoded(found, string(id), plumbing.TagObject)
-		if err != nil {
-			return nil, err
-		}
 		var tag object.Tag
-		if err := tag.Decode(raw); err != nil {
-			return nil, fmt.Errorf("read tag %s: %w", id, err)
+		if err := o.readInto(ctx, id, &tag); err != nil {
+			return nil, err
 		}
-		// The decoder takes whatever follows the start of a signature for part of it.
 		messages, id = append(messages, tag.Message+tag.PGPSignature), oidOf(tag.Target)
 	}
 }

@@ -117,20 +117,27 @@ func (o *Objects) commit(ctx context.Context, id model.OID) (*object.Commit, err
 	if commit := o.cachedCommit(id); commit != nil {
 		return commit, nil
 	}
-	var found git.Object
-	if err := o.read(ctx, []string{string(id)}, maxStructureSize, func(_ int, f git.Object) { found = f }); err != nil {
-		return nil, err
-	}
-	raw, err := encoded(found, string(id), plumbing.CommitObject)
-	if err != nil {
-		return nil, err
-	}
 	commit := &object.Commit{}
-	if err := commit.Decode(raw); err != nil {
-		return nil, fmt.Errorf("read commit %s: %w", id, err)
+	if err := o.readInto(ctx, id, commit); err != nil {
+		return nil, err
 	}
 	remember(o, o.commits, id, commit)
 	return commit, nil
+}
+
+func (o *Objects) readInto(ctx context.Context, id model.OID, into object.Object) error {
+	var found git.Object
+	if err := o.read(ctx, []string{string(id)}, maxStructureSize, func(_ int, f git.Object) { found = f }); err != nil {
+		return err
+	}
+	raw, err := encoded(found, string(id), into.Type())
+	if err != nil {
+		return err
+	}
+	if err := into.Decode(raw); err != nil {
+		return fmt.Errorf("read %s %s: %w", into.Type(), id, err)
+	}
+	return nil
 }
 
 func remember[K comparable, V any](o *Objects, cache map[K]V, key K, value V) {

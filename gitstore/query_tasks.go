@@ -23,6 +23,11 @@ type TaskQuery struct {
 	Words    string // searched for in titles, descriptions, tags and comments; the best match comes first
 }
 
+// ReadyTasks selects up to limit of those that nobody holds and nothing blocks.
+func ReadyTasks(limit int) TaskQuery {
+	return TaskQuery{Query: Query{States: []string{model.StateUnfinished}, Limit: limit}, Claimed: new(false), Blocked: new(false)}
+}
+
 // Listed is a task as lists show it: like what Find returns, not for writing back.
 type Listed struct {
 	model.Ticket
@@ -37,12 +42,8 @@ const blockers = `FROM links l INDEXED BY dependencies WHERE l.n = r.n AND l.nam
 	SELECT 1 FROM records d INDEXED BY resolved WHERE d.id = l.value AND d.kind = 'tasks' AND d.state IN ` + resolvedStates + `)`
 
 // Tasks returns the tasks that a query selects, by priority and then age.
-func (s *Snapshot) Tasks(ctx context.Context, q TaskQuery) ([]Listed, error) {
-	return TasksAs(ctx, s, q, func(task *Listed) Listed { return *task })
-}
-
-// TasksAs is Tasks with each one converted as it is read, so that a long list is held in one form only.
-func TasksAs[T any](ctx context.Context, s *Snapshot, q TaskQuery, convert func(*Listed) T) (tasks []T, err error) {
+// Each is converted as it is read, so that a long list is held in one form only.
+func Tasks[T any](ctx context.Context, s *Snapshot, q TaskQuery, convert func(*Listed) T) (tasks []T, err error) {
 	var hits *hits
 	if q.Words != "" {
 		if hits, err = s.hits(ctx, corpusOfTasks, q.Words); err != nil {

@@ -157,6 +157,12 @@ func TestUnreadableRecordIsNamedAndTheRestShown(t *testing.T) {
 	c := alone(t)
 	bad := newTask("bad")
 	c.add(newTask("good", func(task *model.Task) { task.DependsOn = []model.ID{bad.ID} }))
+	sound, err := model.Encode(bad)
+	check(t, err)
+	unprintable := strings.Replace(string(sound), "Z\n", "+24:00\n", 1)
+	if _, err := model.Decode(bad.Path(), []byte(unprintable)); err != nil {
+		t.Fatalf("a time zone that YAML takes and JSON does not: %v", err)
+	}
 	for _, content := range []string{"{", "", strings.Repeat("#", model.MaxRecordSize+1)} {
 		c.putRaw(bad.Path(), content)
 		same(t, "blocked by it", c.ranked(TaskQuery{Blocked: new(true)}), "good")
@@ -169,6 +175,8 @@ func TestUnreadableRecordIsNamedAndTheRestShown(t *testing.T) {
 		_, err = c.now().Ticket(t.Context(), id)
 		wantCode(t, err, CodeBadRecord)
 	}
+	c.putRaw(bad.Path(), unprintable)
+	same(t, "beside one that cannot be printed", c.titles(), "good")
 	c.add(bad)
 	same(t, "mended", c.titles(), "bad", "good")
 }
@@ -182,7 +190,7 @@ func TestLongListsKeepTheirOrder(t *testing.T) {
 	}
 	c.add(tasks...)
 	for _, limit := range []int{parallel.Batch - 1, parallel.Batch, parallel.Batch + 1, len(tasks)} {
-		listed, err := c.now().Tasks(t.Context(), TaskQuery{Query: Query{States: []string{model.StateUnfinished}, Limit: limit}})
+		listed, err := c.now().listed(t.Context(), TaskQuery{Query: Query{States: []string{model.StateUnfinished}, Limit: limit}})
 		check(t, err)
 		if !slices.EqualFunc(listed, tasks[:limit], func(got Listed, want *model.Task) bool { return got.Task.ID == want.ID }) {
 			t.Errorf("with a limit of %d, the %d tasks listed are not the oldest in order", limit, len(listed))

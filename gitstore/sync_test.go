@@ -248,7 +248,7 @@ func TestRefusedNotesHoldNothingUp(t *testing.T) {
 	// With only notes to send, "nothing to do" must still rest on the remote's state.
 	var seen []Listed
 	check(t, a.Publish(t.Context(), testOp(), func(tx *Tx) (err error) {
-		seen, err = tx.Tasks(t.Context(), TaskQuery{})
+		seen, err = tx.listed(t.Context(), TaskQuery{})
 		return err
 	}))
 	if len(seen) != 2 {

@@ -45,7 +45,7 @@ func TestConcurrentWritersAllSurvive(t *testing.T) {
 		c := open(a.git)
 		group.Go(func() {
 			err := c.Update(t.Context(), testOp(), func(tx *Tx) error { return tx.Put(newTask(fmt.Sprint(i))) })
-			if _, unread := c.At("").Tasks(t.Context(), TaskQuery{}); err != nil || unread != nil {
+			if _, unread := c.At("").listed(t.Context(), TaskQuery{}); err != nil || unread != nil {
 				t.Error(err, unread)
 			}
 		})
@@ -119,7 +119,7 @@ func TestNewerFormatIsRefusedBeforeAnyWrite(t *testing.T) {
 			t.Errorf("it wrote: %s, then %s", before, after)
 		}
 	}
-	_, err := a.now().Tasks(t.Context(), TaskQuery{})
+	_, err := a.now().listed(t.Context(), TaskQuery{})
 	wantCode(t, err, "newer_format")
 	if same(t, "tasks", b.titles(), "old"); !b.warned("format") {
 		t.Error("a read did not say that it is out of date")

@@ -56,6 +56,15 @@ func (e *Env) State(ctx context.Context) (*gitstore.Snapshot, error) {
 	return state, nil
 }
 
+// WarnOfUnreadable names the first few records of some kinds that a list has had to leave out.
+func (e *Env) WarnOfUnreadable(ctx context.Context, state *gitstore.Snapshot, kinds ...model.RecordKind) error {
+	problems, err := state.Problems(ctx, kinds...)
+	for _, problem := range problems[:min(len(problems), 5)] {
+		e.WarnOf("skipped", problem.Err())
+	}
+	return err
+}
+
 // Governed reports whether the working tree or the base has a policy.
 func (e *Env) Governed(ctx context.Context) bool {
 	if _, err := os.Stat(filepath.Join(e.Repo.WorkTree, model.PolicyDir)); err == nil && e.Repo.WorkTree != "" {

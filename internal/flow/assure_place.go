@@ -106,7 +106,7 @@ func wayToWorkspace(ctx context.Context, e *env.Env, state *gitstore.Snapshot, a
 	}
 	const enter = `git decapod start %[1]s && cd "$(git decapod workspace ensure %[1]s)"`
 	unfinished := gitstore.Query{States: []string{model.StateUnfinished}, Limit: statusRows}
-	for _, q := range []gitstore.TaskQuery{{Query: unfinished, Holder: agent.ID}, {Query: unfinished, Claimed: new(false), Blocked: new(false)}} {
+	for _, q := range []gitstore.TaskQuery{{Query: unfinished, Holder: agent.ID}, gitstore.ReadyTasks(unfinished.Limit)} {
 		found, err := tasks.Find(ctx, e, state, q)
 		if err != nil {
 			return "", err

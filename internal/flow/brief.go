@@ -76,7 +76,7 @@ func brief(ctx context.Context, e *env.Env, in BriefInput, workspace string) (Br
 	if err != nil {
 		return Briefing{}, err
 	}
-	if err := knowledge.WarnOfUnreadable(ctx, e, b.state); err != nil {
+	if err := e.WarnOfUnreadable(ctx, b.state, model.KindNode); err != nil {
 		return Briefing{}, err
 	}
 	if err := search.Wait(); err != nil {

@@ -135,7 +135,7 @@ func (o *Overview) backlog(ctx context.Context, e *env.Env, state *gitstore.Snap
 	if o.Waiting, err = tasks.Waiting(ctx, e, state); err != nil {
 		return err
 	}
-	if o.Ready, err = tasks.Find(ctx, e, state, gitstore.TaskQuery{Query: unfinished, Claimed: new(false), Blocked: new(false)}); err != nil {
+	if o.Ready, err = tasks.Find(ctx, e, state, gitstore.ReadyTasks(statusRows)); err != nil {
 		return err
 	}
 	o.Unlanded, err = tasks.Find(ctx, e, state, gitstore.TaskQuery{Query: gitstore.Query{States: []string{model.StateUnlanded}, Limit: statusRows}})

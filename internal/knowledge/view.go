@@ -143,7 +143,7 @@ func (in ListInput) list(ctx context.Context, e *env.Env, find func(*gitstore.Sn
 	if err != nil {
 		return nil, err
 	}
-	if err := WarnOfUnreadable(ctx, e, state); err != nil {
+	if err := e.WarnOfUnreadable(ctx, state, model.KindNode); err != nil {
 		return nil, err
 	}
 	return env.Limited(e, in.Limit, func(limit int) ([]Node, error) {
@@ -160,15 +160,6 @@ func (in ListInput) list(ctx context.Context, e *env.Env, find func(*gitstore.Sn
 		nodes, err := views(ctx, e, state, records...)
 		return slices.DeleteFunc(nodes, func(node Node) bool { return in.Stale && !node.Stale }), err
 	})
-}
-
-// WarnOfUnreadable keeps a node that was altered or damaged from going missing in silence.
-func WarnOfUnreadable(ctx context.Context, e *env.Env, state *gitstore.Snapshot) error {
-	problems, err := state.Problems(ctx, model.KindNode)
-	for _, problem := range problems[:min(len(problems), 5)] {
-		e.WarnOf("skipped", problem.Err())
-	}
-	return err
 }
 
 // Guidance returns what there is room for of the decisions, commitments and preferences

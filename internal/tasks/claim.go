@@ -104,11 +104,10 @@ func (in ClaimInput) next(ctx context.Context, e *env.Env, state *gitstore.Snaps
 	if in.ID != "" {
 		return e.NamedTask(ctx, state, in.ID)
 	}
-	q := readyQuery()
+	q := gitstore.ReadyTasks(1)
 	if err := in.narrow(ctx, e, state, &q); err != nil {
 		return "", err
 	}
-	q.Limit = 1
 	ready, err := Find(ctx, e, state, q)
 	if err != nil {
 		return "", err

@@ -70,7 +70,7 @@ func Draw(ctx context.Context, e *env.Env, in GraphInput) (Graph, error) {
 	if !in.All {
 		q.States = []string{model.StateUnfinished, model.StateUnlanded}
 	}
-	if err := warnOfUnreadable(ctx, e, state); err != nil {
+	if err := e.WarnOfUnreadable(ctx, state, model.KindTask, model.KindClaim); err != nil {
 		return Graph{}, err
 	}
 	if focus == "" {

@@ -109,11 +109,7 @@ type ReadyInput struct {
 
 // Ready returns the tasks that nobody holds and nothing blocks, by priority, then age.
 func Ready(ctx context.Context, e *env.Env, in ReadyInput) ([]Task, error) {
-	return list(ctx, e, readyQuery(), in.Filter, in.Limit)
-}
-
-func readyQuery() gitstore.TaskQuery {
-	return gitstore.TaskQuery{Query: gitstore.Query{States: []string{model.StateUnfinished}}, Claimed: new(false), Blocked: new(false)}
+	return list(ctx, e, gitstore.ReadyTasks(0), in.Filter, in.Limit)
 }
 
 // SearchInput is a search among tasks of every status.
@@ -145,19 +141,11 @@ func list(ctx context.Context, e *env.Env, q gitstore.TaskQuery, filter Filter, 
 	if err := filter.narrow(ctx, e, state, &q); err != nil {
 		return nil, err
 	}
-	if err := warnOfUnreadable(ctx, e, state); err != nil {
+	if err := e.WarnOfUnreadable(ctx, state, model.KindTask, model.KindClaim); err != nil {
 		return nil, err
 	}
 	return env.Limited(e, limit, func(limit int) ([]Task, error) {
 		q.Limit = limit
 		return Find(ctx, e, state, q)
 	})
-}
-
-func warnOfUnreadable(ctx context.Context, e *env.Env, state *gitstore.Snapshot) error {
-	problems, err := state.Problems(ctx, model.KindTask, model.KindClaim)
-	for _, problem := range problems[:min(len(problems), 5)] {
-		e.WarnOf("skipped", problem.Err())
-	}
-	return err
 }

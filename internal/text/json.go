@@ -20,12 +20,12 @@ func NewEncoder(w io.Writer) *json.Encoder {
 type harmlessJSON struct{ io.Writer }
 
 func (w harmlessJSON) Write(data []byte) (int, error) {
-	_, err := w.Writer.Write(JSON(data))
+	_, err := w.Writer.Write(escapeJSON(data))
 	return len(data), err
 }
 
-// JSON escapes, in encoded JSON, the harmful characters that encoders let through.
-func JSON(data []byte) []byte {
+// escapeJSON escapes, in encoded JSON, the harmful characters that encoders let through.
+func escapeJSON(data []byte) []byte {
 	suspect := func(r rune) bool { return r >= 0x7f && harmful(r) }
 	if !slices.ContainsFunc(data, func(b byte) bool { return b >= 0x7f }) || !bytes.ContainsFunc(data, suspect) {
 		return data

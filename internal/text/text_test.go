@@ -57,13 +57,13 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		encoded, _ := json.Marshal(s)
-		for _, shown := range []string{Line(s), Block(s), Output(s), string(JSON(encoded))} {
+		for _, shown := range []string{Line(s), Block(s), Output(s), string(escapeJSON(encoded))} {
 			if strings.ContainsAny(shown, acting) || !utf8.ValidString(shown) {
 				t.Fatalf("shown as %q", shown)
 			}
 		}
 		var decoded string
-		if err := json.Unmarshal(JSON(encoded), &decoded); err != nil || utf8.ValidString(s) && decoded != s {
+		if err := json.Unmarshal(escapeJSON(encoded), &decoded); err != nil || utf8.ValidString(s) && decoded != s {
 			t.Fatalf("JSON gives back %q, %v", decoded, err)
 		}
 		if cut := Cut(Line(s), 6); uniseg.StringWidth(cut) > 6 || strings.Contains(cut, "\n") {
