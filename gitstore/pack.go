@@ -2,27 +2,16 @@ package gitstore
 
 import (
 	"bytes"
-	"compress/zlib"
 	"crypto/sha1"
 	"encoding/binary"
 	"io"
 )
 
-// compressFrom is the size below which building an object's Huffman codes costs more than all else in writing it.
-const compressFrom = 1 << 10
-
 // encodePack writes the draft's objects as a pack without deltas. go-git's encoder
 // has no choice of zlib's level, and the default one clears half a megabyte for each object.
-func (d *draft) encodePack(w io.Writer) error {
+func (d *draft) encodePack(w io.Writer) (err error) {
 	const version, flushAt = 2, 32 << 10
-	compressor, err := zlib.NewWriterLevel(nil, zlib.BestSpeed)
-	if err != nil {
-		return err
-	}
-	storer, err := zlib.NewWriterLevel(nil, zlib.NoCompression)
-	if err != nil {
-		return err
-	}
+	z := deflater{compressFrom: 1 << 10}
 	checksum := sha1.New()
 	both := io.MultiWriter(w, checksum)
 	out := bytes.NewBuffer(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("PACK"), version), uint32(len(d.added))))
@@ -35,11 +24,7 @@ func (d *draft) encodePack(w io.Writer) error {
 			header = binary.AppendUvarint(header, size)
 		}
 		out.Write(header)
-		z := compressor
-		if len(object.data) < compressFrom {
-			z = storer
-		}
-		if err = deflate(z, out, object.data); err == nil && out.Len() >= flushAt {
+		if err = z.deflate(out, nil, object.data); err == nil && out.Len() >= flushAt {
 			_, err = out.WriteTo(both)
 		}
 		if err != nil {

@@ -2,7 +2,6 @@ package gitstore
 
 import (
 	"bytes"
-	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
@@ -75,15 +74,12 @@ func (d *draft) loosePath(hash plumbing.Hash) string {
 // writeLoose syncs the files side by side, so that the disk can commit them together.
 func (d *draft) writeLoose() error {
 	modes := modesOf(d.objects.repo)
-	// git's own level for loose objects. The default one clears half a megabyte for each.
-	compressor, err := zlib.NewWriterLevel(nil, zlib.BestSpeed)
-	if err != nil {
-		return err
-	}
+	// A smaller file takes up a block of the disk all the same.
+	z := deflater{compressFrom: 4000}
 	var group errgroup.Group
 	for hash, object := range d.added {
 		var data bytes.Buffer
-		err := deflate(compressor, &data, fmt.Appendf(nil, "%s %d\x00", object.kind, len(object.data)), object.data)
+		err := z.deflate(&data, fmt.Appendf(nil, "%s %d\x00", object.kind, len(object.data)), object.data)
 		group.Go(func() error {
 			if err != nil {
 				return err
@@ -95,17 +91,6 @@ func (d *draft) writeLoose() error {
 		return fmt.Errorf("write an object: %w", err)
 	}
 	return nil
-}
-
-// deflate adds one zlib stream to out.
-func deflate(w *zlib.Writer, out *bytes.Buffer, parts ...[]byte) error {
-	w.Reset(out)
-	for _, part := range parts {
-		if _, err := w.Write(part); err != nil {
-			return err
-		}
-	}
-	return w.Close()
 }
 
 // writeDurably replaces any file already there, which may be a truncated one.

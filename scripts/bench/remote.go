@@ -25,6 +25,7 @@ func remoteCases(roundTrip time.Duration) func(*world, context.Context) ([]bench
 			{name: "P: `git push` of one commit", yardstick: unitPush, prepare: far(w.push)},
 			{name: "`sync` of one change", target: pushed, prepare: far(w.syncOne)},
 			{name: "`todo claim`", target: pushed, prepare: far(w.claimRemotely)},
+			{name: "`todo renew`", prepare: far(w.renew)},
 		}, err
 	}
 }
@@ -48,4 +49,9 @@ func (w *world) claimRemotely(ctx context.Context) (trial, error) {
 		return trial{}, err
 	}
 	return claim(ctx, w.clone, w.remote)
+}
+
+func (w *world) renew(ctx context.Context) (trial, error) {
+	_, err := w.clone.git(ctx, "decapod sync")
+	return trial{w.workspace.decapod("todo", "renew"), w.remote.recorded(ctx, "+expires_at")}, err
 }

@@ -18,7 +18,6 @@ func (w *world) writeCases(context.Context) ([]benchCase, error) {
 		{name: "`todo edit`", target: writeTarget, prepare: w.writes("todo edit ID --title")},
 		{name: "`todo comment`", target: writeTarget, prepare: w.writes("todo comment ID")},
 		{name: "`todo claim`, local", target: writeTarget, prepare: w.claimLocally},
-		{name: "`todo renew`, local", prepare: w.renew},
 		{name: "`todo release`, local", prepare: w.after("claim ID", "release ID --note")},
 		{name: "`todo handoff`, local", prepare: w.after("claim ID", "handoff ID --to other@example.com --note")},
 		{name: "`todo archive`, local", prepare: w.after("show ID", "archive ID --reason")},
@@ -71,11 +70,6 @@ func (w *world) add(ctx context.Context) (trial, error) {
 
 func (w *world) claimLocally(ctx context.Context) (trial, error) {
 	return claim(ctx, w.alone, w.alone)
-}
-
-func (w *world) renew(ctx context.Context) (trial, error) {
-	id, err := w.alone.git(ctx, "decapod todo claim --quiet")
-	return trial{w.alone.decapod("todo", "renew", id), w.alone.recorded(ctx, "+expires_at")}, err
 }
 
 func (w *world) claimInCrowd(ctx context.Context) (trial, error) {
