@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -24,6 +26,7 @@ import (
 
 // Main runs the process's command line and returns its exit code.
 func Main(clock func() time.Time) int {
+	putOffFirstCollection()
 	a := newApp(env.Process{Environ: os.Environ(), Clock: clock}, os.Stdin, os.Stdout, os.Stderr)
 	if cache, err := os.UserCacheDir(); err == nil {
 		a.process.SurveyDir = filepath.Join(cache, "decapod", "git")
@@ -36,6 +39,12 @@ func Main(clock func() time.Time) int {
 		context.AfterFunc(signalled, func() { cancel(); stop() })
 	}
 	return a.run(ctx, os.Args[1:])
+}
+
+// putOffFirstCollection lets the heap grow to 16 MiB in place of 4. A long list
+// keeps nearly all that it allocates, so collecting on the way only costs it time.
+func putOffFirstCollection() {
+	runtime.AddCleanup(new(*byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(400))
 }
 
 func newApp(process env.Process, stdin io.Reader, stdout, stderr io.Writer) *app {

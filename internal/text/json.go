@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"unicode/utf8"
+
+	"github.com/segmentio/encoding/ascii"
 )
 
 // NewEncoder writes JSON that is safe on a terminal, and leaves HTML's characters readable.
@@ -27,7 +28,7 @@ func (w harmlessJSON) Write(data []byte) (int, error) {
 // escapeJSON escapes, in encoded JSON, the harmful characters that encoders let through.
 func escapeJSON(data []byte) []byte {
 	suspect := func(r rune) bool { return r >= 0x7f && harmful(r) }
-	if !slices.ContainsFunc(data, func(b byte) bool { return b >= 0x7f }) || !bytes.ContainsFunc(data, suspect) {
+	if ascii.ValidPrint(bytes.TrimSpace(data)) || !bytes.ContainsFunc(data, suspect) {
 		return data
 	}
 	var out []byte
