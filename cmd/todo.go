@@ -91,7 +91,7 @@ func (a *app) todoList() *cobra.Command {
 		flags: func(f flagSet, in *tasks.ListInput) {
 			f.filter(&in.Filter)
 			f.BoolVarP(&in.All, "all", "a", false, "done and archived tasks too")
-			f.StringVarP(&in.Status, "status", "s", "", "only open, claimed, done or archived tasks")
+			f.StringVarP(&in.Status, "status", "s", "", "only open, ready, blocked, claimed, done, unlanded or archived tasks")
 			f.StringVar(&in.ClaimedBy, "claimed-by", "", "only the tasks of this `agent` or email")
 			f.BoolVar(&in.Mine, "mine", false, "only your own tasks")
 			f.BoolVar(&in.Blocked, "blocked", false, "only tasks that wait for another")
@@ -120,7 +120,7 @@ func (a *app) todoSearch() *cobra.Command {
 		args: func(args []string, in *tasks.SearchInput) error { in.Query = strings.Join(args, " "); return nil },
 		flags: func(f flagSet, in *tasks.SearchInput) {
 			f.filter(&in.Filter)
-			f.StringVarP(&in.Status, "status", "s", "", "only open, claimed, done or archived tasks")
+			f.StringVarP(&in.Status, "status", "s", "", "only open, ready, blocked, claimed, done, unlanded or archived tasks")
 			f.limit(&in.Limit, 50)
 		},
 	})

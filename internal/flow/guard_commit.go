@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 
+	"git-decapod/gitstore"
 	"git-decapod/internal/env"
 	"git-decapod/internal/judge"
 	"git-decapod/internal/proofs"
@@ -11,18 +12,21 @@ import (
 
 // GuardCommit judges the tree that git is about to commit, running its commit gates if need be.
 func GuardCommit(ctx context.Context, e *env.Env) (proofs.Report, error) {
-	subject, err := judge.Staged(ctx, e)
+	var protected string
+	var state *gitstore.Snapshot
+	subject, err := judge.StagedWhile(ctx, e, func() (err error) {
+		if protected, err = agentOnProtected(ctx, e); err != nil {
+			return err
+		}
+		e.KeepClaim(ctx)
+		// The state only matters to gates, and a commit without any should not wait for a fetch.
+		state, err = e.Store.Snapshot(ctx)
+		return err
+	})
 	if err != nil {
 		return proofs.Report{}, err
 	}
-	if subject.AgentOnProtected, err = agentOnProtected(ctx, e); err != nil {
-		return proofs.Report{}, err
-	}
-	// The state only matters to gates, and a commit without any should not wait for a fetch.
-	state, err := e.Store.Snapshot(ctx)
-	if err != nil {
-		return proofs.Report{}, err
-	}
+	subject.AgentOnProtected = protected
 	c, err := judge.Gather(ctx, e, state, subject)
 	if err != nil {
 		return proofs.Report{}, err
@@ -33,7 +37,6 @@ func GuardCommit(ctx context.Context, e *env.Env) (proofs.Report, error) {
 			return proofs.Report{}, err
 		}
 	}
-	e.KeepClaim(ctx)
 	report := proofs.NewReport(c, failures)
 	pointOffProtected(ctx, e, state, &report.Verdict)
 	witnessHook(ctx, e, state, model.OpCommit, report.Verdict)

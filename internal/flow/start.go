@@ -1,9 +1,11 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"git-decapod/gitstore"
 	"git-decapod/internal/agents"
 	"git-decapod/internal/env"
 	"git-decapod/internal/judge"
@@ -42,11 +44,12 @@ func Start(ctx context.Context, e *env.Env, in StartInput) (started Started, err
 	if err := e.Refresh(ctx); err != nil {
 		return started, err
 	}
-	if _, err := workspace.GovernedBase(ctx, e); err != nil {
+	base, err := workspace.GovernedBase(ctx, e)
+	if err != nil {
 		return started, err
 	}
-	on, err := in.stackOn(ctx, e)
-	if err != nil {
+	var plan workspace.Plan
+	if plan.On, err = in.stackOn(ctx, e); err != nil {
 		return started, err
 	}
 	box, err := boxIf(ctx, e, in.Container)
@@ -71,12 +74,15 @@ func Start(ctx context.Context, e *env.Env, in StartInput) (started Started, err
 		return started, err
 	}
 	began := e.Now()
-	if started.Task, err = tasks.ClaimOn(ctx, e, in.ClaimInput, on, handshake); err != nil {
+	started.Task, err = tasks.ClaimOn(ctx, e, in.ClaimInput, plan.On, func(tx *gitstore.Tx, task model.Task) error {
+		return cmp.Or(handshake(tx), plan.Record(ctx, tx, task, base))
+	})
+	if err != nil {
 		return started, err
 	}
 	e.WarnOf("the workspace may lack what its task depends on", fetchDependencies(ctx, e, started.Task.DependsOn))
 	id := string(started.Task.ID)
-	if started.Workspace, err = workspace.Ensure(ctx, e, workspace.Ref{ID: id}, on); err != nil {
+	if started.Workspace, err = workspace.Ensure(ctx, e, workspace.Ref{ID: id}, plan); err != nil {
 		if !started.Task.Claim.At.Before(began) {
 			// Nobody could work under this claim, and a new instance's password ends with this process.
 			_, kept := tasks.Release(context.WithoutCancel(ctx), e, tasks.ReleaseInput{Ref: tasks.Ref{ID: id}})
@@ -189,7 +195,7 @@ func EnsureWorkspace(ctx context.Context, e *env.Env, in workspace.EnsureInput) 
 	if err != nil {
 		return workspace.Ensured{}, err
 	}
-	ensured, err := workspace.Ensure(ctx, e, in.Ref, "")
+	ensured, err := workspace.Ensure(ctx, e, in.Ref, workspace.Plan{})
 	if err != nil {
 		return ensured, err
 	}

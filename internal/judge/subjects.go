@@ -1,7 +1,10 @@
 package judge
 
 import (
+	"cmp"
 	"context"
+
+	"golang.org/x/sync/errgroup"
 
 	"git-decapod/gitstore"
 	"git-decapod/internal/env"
@@ -43,23 +46,19 @@ func Proposed(ctx context.Context, e *env.Env, state *gitstore.Snapshot, rev, ba
 }
 
 // Staged returns what is about to be committed.
-func Staged(ctx context.Context, e *env.Env) (s Subject, err error) {
-	s.Moment = model.AtCommit
-	written := make(chan error, 1)
-	var tree model.OID
-	go func() {
-		var err error
-		tree, err = workspaces.Staged(ctx, e.Repo)
-		written <- err
-	}()
-	if s.Heads, err = Heads(ctx, e); err != nil {
-		return s, err
+func Staged(ctx context.Context, e *env.Env) (Subject, error) {
+	return StagedWhile(ctx, e, func() error { return nil })
+}
+
+// StagedWhile is Staged with other work to do while git writes the tree.
+func StagedWhile(ctx context.Context, e *env.Env, meanwhile func() error) (Subject, error) {
+	s := Subject{Moment: model.AtCommit}
+	var writing errgroup.Group
+	writing.Go(func() (err error) { s.Tree, err = workspaces.Staged(ctx, e.Repo); return err })
+	var err error
+	if s.Heads, err = Heads(ctx, e); err == nil {
+		err = meanwhile()
 	}
-	// The base is needed next, and can be found while git writes the tree.
-	if _, err := e.Base(ctx); err != nil {
-		return s, err
-	}
-	err = <-written
-	s.Tree = tree
+	err = cmp.Or(err, writing.Wait())
 	return s, err
 }

@@ -11,8 +11,6 @@ import (
 // defaultLimit keeps a long backlog from filling a model's context.
 const defaultLimit = 20
 
-const statusReady = "ready"
-
 // addInput is tasks.AddInput, described.
 type addInput struct {
 	Title       string   `json:"title" jsonschema:"One line."`
@@ -51,9 +49,7 @@ func backlogTools() []offer {
 		},
 		tool[findInput, any]{
 			name: "find_tasks", readOnly: true, run: findTasks,
-			choices: map[string][]string{"status": {
-				statusReady, string(model.StatusOpen), string(model.StatusClaimed), string(model.StatusDone), string(model.StatusArchived),
-			}},
+			choices: map[string][]string{"status": tasks.Statuses()},
 			description: "List, search or show tasks. With no arguments it lists the open and claimed ones, the most urgent first. " +
 				"Every tool takes a task's whole id or its last seven characters.",
 		},
@@ -78,8 +74,6 @@ func findTasks(ctx context.Context, c *call, in findInput) (any, error) {
 		return inMain(ctx, c, tasks.Show, tasks.Ref{ID: in.ID})
 	case in.Query != "":
 		return inMain(ctx, c, tasks.Search, tasks.SearchInput{Filter: filter, Query: in.Query, Status: in.Status, Limit: limit})
-	case in.Status == statusReady:
-		return inMain(ctx, c, tasks.Ready, tasks.ReadyInput{Filter: filter, Limit: limit})
 	}
 	return inMain(ctx, c, tasks.List, tasks.ListInput{Filter: filter, Status: in.Status, Limit: limit})
 }

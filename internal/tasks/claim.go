@@ -31,12 +31,12 @@ func (in ClaimInput) Check() error {
 
 // Claim takes a task.
 func Claim(ctx context.Context, e *env.Env, in ClaimInput) (Task, error) {
-	return ClaimOn(ctx, e, in, "")
+	return ClaimOn(ctx, e, in, "", func(*gitstore.Tx, model.Task) error { return nil })
 }
 
 // ClaimOn is Claim for work that is stacked on another task's, and so need not wait for it.
-// The steps in also are taken in the same transaction.
-func ClaimOn(ctx context.Context, e *env.Env, in ClaimInput, on model.ID, also ...gitstore.Decide) (task Task, err error) {
+// also is done in the same transaction.
+func ClaimOn(ctx context.Context, e *env.Env, in ClaimInput, on model.ID, also func(*gitstore.Tx, model.Task) error) (task Task, err error) {
 	if err := in.Check(); err != nil {
 		return task, err
 	}
@@ -74,10 +74,8 @@ func ClaimOn(ctx context.Context, e *env.Env, in ClaimInput, on model.ID, also .
 			return model.ExitConflict.Errorf("already_claimed", "task %s was claimed by %s in another clone", sought.Short(), by.Actor).
 				WithFix("git decapod todo ready; or, to carry on with it here, run the command again")
 		}
-		for _, step := range also {
-			if err := step(tx); err != nil {
-				return err
-			}
+		if err := also(tx, ticket.Task); err != nil {
+			return err
 		}
 		task, err = View(ctx, e, tx.Snapshot, ticket)
 		return err

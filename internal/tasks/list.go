@@ -76,6 +76,11 @@ func List(ctx context.Context, e *env.Env, in ListInput) ([]Task, error) {
 	})
 }
 
+// Statuses are what a list can be narrowed to: each status, and after it the stages that are asked for most.
+func Statuses() []string {
+	return []string{"open", "ready", "blocked", "claimed", "done", "unlanded", "archived"}
+}
+
 func (in ListInput) query() (q gitstore.TaskQuery, err error) {
 	unfinished := []string{model.StateUnfinished}
 	switch status := model.Status(strings.ToLower(in.Status)); status {
@@ -85,12 +90,18 @@ func (in ListInput) query() (q gitstore.TaskQuery, err error) {
 		}
 	case model.StatusOpen, model.StatusClaimed:
 		q.States, q.Claimed = unfinished, new(status == model.StatusClaimed)
+	case model.Status(StageReady):
+		q = gitstore.ReadyTasks(0)
+	case model.Status(StageBlocked):
+		q.States, q.Claimed, q.Blocked = unfinished, new(false), new(true)
+	case model.Status(StageUnlanded):
+		q.States = []string{model.StateUnlanded}
 	case model.StatusDone:
 		q.States = []string{model.StateUnlanded, model.StateSettled}
 	case model.StatusArchived:
 		q.States = []string{model.StateArchived}
 	default:
-		return q, model.ExitUsage.Errorf("bad_status", "%q is not a status", in.Status).WithFix("%s", model.OneOf(in.Status, "open", "claimed", "done", "archived"))
+		return q, model.ExitUsage.Errorf("bad_status", "%q is not a status", in.Status).WithFix("%s", model.OneOf(in.Status, Statuses()...))
 	}
 	if in.Blocked {
 		q.Blocked = new(true)

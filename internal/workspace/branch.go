@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,7 +17,27 @@ import (
 // maxSlug bounds the part of a branch's name that comes from the title.
 const maxSlug = 32
 
-func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *judge.Work, base env.Base, on model.ID) (spec workspaces.Spec, err error) {
+// Plan is what is settled about a workspace before it is made. The zero Plan settles nothing.
+type Plan struct {
+	On     model.ID // the task on whose branch it is stacked
+	branch string   // recorded, and yet to be made
+}
+
+// Record names a task's first branch in the transaction that claims it, so that the two are published together.
+func (p *Plan) Record(ctx context.Context, tx *gitstore.Tx, task model.Task, base env.Base) error {
+	p.branch = ""
+	if unit, err := tx.Unit(ctx, task.ID); unit != nil || err != nil {
+		return err
+	}
+	p.branch = newBranch(task)
+	return tx.Put(&model.Unit{Task: task.ID, Branch: p.branch, On: p.On, Began: base.Commit})
+}
+
+// newBranch gives a name a random end, since a clone that has not been heard from
+// may have started the same task, and its commits must not pass for these.
+func newBranch(task model.Task) string { return "task/" + nameFor(task) + "-" + env.Nonce()[:4] }
+
+func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *judge.Work, base env.Base, plan Plan) (spec workspaces.Spec, err error) {
 	spec = workspaces.Spec{Task: work.Task.ID, Agent: work.Worker(), Name: nameFor(work.Task), Start: base.Commit}
 	rules, err := e.RulesAt(ctx, base.Commit)
 	if err != nil {
@@ -38,7 +59,7 @@ func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *ju
 	}
 	if i := slices.IndexFunc(all, wanted); i >= 0 {
 		spec.Branch = all[i].Branch
-	} else if spec.Branch, spec.Start, err = branchFor(ctx, e, state, work, base, on); err != nil {
+	} else if spec.Branch, spec.Start, err = branchFor(ctx, e, state, work, base, plan); err != nil {
 		return spec, err
 	}
 	spec.Setup, spec.PushRemote = rules.Setup, e.PushRemote(ctx, spec.Branch)
@@ -47,14 +68,11 @@ func specFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *ju
 
 // branchFor continues the task's earlier work where there is some. It gets a
 // branch of its own when somebody else may be writing to the earlier one.
-//
-// A new branch's name has a random end, since a clone that has not been heard
-// from may have started the same task, and its commits must not pass for these.
-func branchFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *judge.Work, base env.Base, on model.ID) (string, model.OID, error) {
-	fresh, start := "task/"+nameFor(work.Task)+"-"+env.Nonce()[:4], base.Commit
-	if on != "" {
+func branchFor(ctx context.Context, e *env.Env, state *gitstore.Snapshot, work *judge.Work, base env.Base, plan Plan) (string, model.OID, error) {
+	fresh, start := cmp.Or(plan.branch, newBranch(work.Task)), base.Commit
+	if plan.On != "" {
 		var err error
-		if start, err = StackTip(ctx, e, state, on); err != nil {
+		if start, err = StackTip(ctx, e, state, plan.On); err != nil {
 			return "", "", err
 		}
 	}

@@ -31,9 +31,8 @@ type Ensured struct {
 	Created bool `json:"created"`
 }
 
-// Ensure gives a claimed task its holder's workspace, stacked on another task's
-// branch if on is set. It leaves the setup command to SetUp.
-func Ensure(ctx context.Context, e *env.Env, in Ref, on model.ID) (Ensured, error) {
+// Ensure gives a claimed task its holder's workspace. It leaves the setup command to SetUp.
+func Ensure(ctx context.Context, e *env.Env, in Ref, plan Plan) (Ensured, error) {
 	by, err := e.Authority(ctx)
 	if err != nil {
 		return Ensured{}, err
@@ -57,7 +56,12 @@ func Ensure(ctx context.Context, e *env.Env, in Ref, on model.ID) (Ensured, erro
 	if err := work.CheckFinisher(by); err != nil {
 		return Ensured{}, err
 	}
-	spec, err := specFor(ctx, e, state, work, base, on)
+	recorded := work.Unit
+	if recorded.Branch == plan.branch {
+		// That name is all that there is of it so far.
+		work.Unit.Branch = ""
+	}
+	spec, err := specFor(ctx, e, state, work, base, plan)
 	if err != nil {
 		return Ensured{}, err
 	}
@@ -70,19 +74,16 @@ func Ensure(ctx context.Context, e *env.Env, in Ref, on model.ID) (Ensured, erro
 	for _, warning := range made.Warnings {
 		e.Warnf("%s", warning)
 	}
-	e.WarnOf("cannot tell whether the workspace has all of the task's work", pointOutMissing(ctx, e, state, work, made, on))
-	if work.Unit.Branch != made.Branch || on != "" && on != work.Unit.On {
+	e.WarnOf("cannot tell whether the workspace has all of the task's work", pointOutMissing(ctx, e, state, work, made, plan.On))
+	unit := work.Unit
+	if unit.Branch != made.Branch && work.Task.Closed == nil {
+		// What a done task was submitted with stays its evidence.
+		unit.Began, unit.Submitted = base.Commit, nil
+	}
+	unit.Branch, unit.On = made.Branch, cmp.Or(plan.On, unit.On)
+	if unit.Branch != recorded.Branch || unit.On != recorded.On || unit.Began != recorded.Began {
 		err = e.Write(ctx, "workspace.ensure", func(tx *gitstore.Tx) error {
 			tx.Describe(id, model.Text(made.Branch))
-			unit := work.Unit
-			if unit.Branch != made.Branch && work.Task.Closed == nil {
-				// What a done task was submitted with stays its evidence.
-				unit.Began, unit.Submitted = base.Commit, nil
-			}
-			unit.Branch = made.Branch
-			if on != "" {
-				unit.On = on
-			}
 			return tx.Put(&unit)
 		})
 	}

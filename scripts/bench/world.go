@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -151,14 +152,29 @@ func (w *world) join(ctx context.Context, remote, p, indexed place) error {
 	}
 	if indexed.dir != "" {
 		for _, path := range indexed.indexes() {
-			data, err := os.ReadFile(path)
-			if err := errors.Join(err, p.write(filepath.Join(".git", "decapod", filepath.Base(path)), string(data))); err != nil {
+			if err := copyByPage(path, filepath.Join(p.dir, ".git", "decapod", filepath.Base(path))); err != nil {
 				return err
 			}
 		}
 	}
 	_, err := p.git(ctx, "decapod init", "decapod todo ready --limit 1")
 	return err
+}
+
+// copyByPage writes as SQLite does. Linux caches a file in pieces as large as its writes, and
+// maps each piece whole, which would make a copied index quicker and larger than a built one.
+func copyByPage(from, to string) error {
+	data, err := os.ReadFile(from)
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755)); err != nil {
+		return err
+	}
+	file, err := os.Create(to)
+	for page := range slices.Chunk(data, 4096) {
+		if err == nil {
+			_, err = file.Write(page)
+		}
+	}
+	return errors.Join(err, file.Close())
 }
 
 func (p place) indexes() []string {
