@@ -21,7 +21,8 @@ type edit struct {
 	before, after string
 	exists        bool
 	mode          fs.FileMode // kept, since settings may hold keys
-	crlf, bom     bool        // how the file is saved, which is kept
+	saved         string      // the text before, with the line ends that it has, which are kept
+	bom           bool
 }
 
 func read(root *os.Root, name string) (edit, error) {
@@ -40,10 +41,8 @@ func read(root *os.Root, name string) (edit, error) {
 		return e, model.ExitUsage.Errorf("bad_file", "%s is in UTF-16, or is not text", name).WithFix("save it as UTF-8, and run the command again")
 	}
 	e.exists, e.mode = true, info.Mode().Perm()
-	e.before, e.bom = strings.CutPrefix(string(data), text.BOM)
-	if e.crlf = strings.Contains(e.before, "\r\n"); e.crlf {
-		e.before = strings.ReplaceAll(e.before, "\r\n", "\n")
-	}
+	e.saved, e.bom = strings.CutPrefix(string(data), text.BOM)
+	e.before = strings.ReplaceAll(e.saved, "\r\n", "\n")
 	return e, err
 }
 
@@ -61,10 +60,7 @@ func (e edit) apply(root *os.Root) (Action, error) {
 		}
 		return Removed, err
 	}
-	content := e.after
-	if e.crlf {
-		content = strings.ReplaceAll(content, "\n", "\r\n")
-	}
+	content := text.KeepLineEnds(e.saved, e.after)
 	if e.bom {
 		content = text.BOM + content
 	}
