@@ -94,6 +94,16 @@ func (s Signers) Of(statement string, armored model.Text) []string {
 	return identities
 }
 
+// Holding returns the identities that a key is listed for.
+func (s Signers) Holding(key ssh.PublicKey) (identities []string) {
+	for _, listed := range s {
+		if bytes.Equal(listed.key.Marshal(), key.Marshal()) {
+			identities = append(identities, listed.identities...)
+		}
+	}
+	return identities
+}
+
 // Cover refuses a list of keys that would lock the project: one by which no
 // maintainer could approve anything, or none of the policy's runners sign.
 func (s Signers) Cover(policy model.Policy) error {

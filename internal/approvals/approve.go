@@ -52,7 +52,7 @@ func Approve(ctx context.Context, e *env.Env, in Input) (Approved, error) {
 	if err != nil {
 		return Approved{}, err
 	}
-	if err := e.Confirm(ctx, shown); err != nil {
+	if err := e.ConfirmApproval(ctx, shown); err != nil {
 		return Approved{}, err
 	}
 	approvals, err := sign(ctx, e, verdict, open, reason)

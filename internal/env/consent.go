@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"git-decapod/internal/text"
@@ -89,35 +88,4 @@ func (e *Env) Confirm(ctx context.Context, shown string) error {
 		err = model.ExitRefused.Errorf("declined", "the answer was not yes, so nothing was changed").WithFix("run it again, and type yes")
 	}
 	return err
-}
-
-// NewApproval returns the acting maintainer's approval, signed where git can
-// sign. It fails where the base's rules would not count the result.
-func (e *Env) NewApproval(ctx context.Context, task model.ID, commit model.OID, reason model.Text, findings []model.Consent) (*model.Approval, error) {
-	by, err := e.SignIn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	base, err := e.Base(ctx)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := e.InForceAt(ctx, base.Commit)
-	if err != nil {
-		return nil, err
-	}
-	approval := &model.Approval{ID: e.NewID("approval"), Task: task, Commit: commit, Findings: findings, Reason: reason, By: by.Actor, At: e.Now()}
-	if e.Repo.CanSign() {
-		signature, err := e.Repo.Sign(ctx, approval.Statement())
-		if err != nil {
-			return nil, model.ExitFailed.Errorf("signing_failed", "cannot sign the approval: %w", err).WithFix("check that git commit --gpg-sign works")
-		}
-		approval.Signature = model.Text(signature)
-	}
-	mine := func(id string) bool { return model.Person(id).Is(approval.By) }
-	if rules.SignersListed && !slices.ContainsFunc(rules.Signers.Of(approval.Statement(), approval.Signature), mine) {
-		return nil, model.ExitDenied.Errorf("not_a_signer", "an approval counts only when signed with the key that %s lists for %s", model.SignersFile, approval.By).
-			WithFix("git config gpg.format ssh && git config user.signingKey PATH_TO_THAT_KEY")
-	}
-	return approval, nil
 }

@@ -1,9 +1,15 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
+
+	"golang.org/x/crypto/ssh"
 )
 
 // git signs only commits and tags, so a statement is signed as the message of
@@ -27,6 +33,55 @@ func SignedPayload(statement string) string {
 // CanSign reports whether git is set up to sign with an SSH key.
 func (r *Repo) CanSign() bool {
 	return r.Config.Get("gpg.format") == "ssh" && (r.Config.Get("user.signingKey") != "" || r.Config.Get("gpg.ssh.defaultKeyCommand") != "")
+}
+
+// SigningKey returns the public half of the key that Sign would use. It is
+// nil where only signing can tell, as with a key that a command chooses.
+func (r *Repo) SigningKey(ctx context.Context) (ssh.PublicKey, error) {
+	setting := r.Config.Get("user.signingKey")
+	if !r.CanSign() || setting == "" {
+		return nil, nil
+	}
+	if literal, ok := strings.CutPrefix(setting, "key::"); ok || strings.HasPrefix(setting, "ssh-") {
+		return publicHalf([]byte(literal)), nil
+	}
+	if r.Config.Get("gpg.ssh.program") != "" {
+		// What the name means is that program's affair.
+		return nil, nil
+	}
+	path, err := r.Git("config", "--type=path", "user.signingKey").Text(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(cmp.Or(r.WorkTree, r.GitDir), path)
+	}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		// ssh-keygen then looks in the agent for the key of this file.
+		if public, failed := os.ReadFile(path + ".pub"); failed == nil {
+			return publicHalf(public), nil
+		}
+	}
+	return publicHalf(data), err
+}
+
+// publicHalf reads a public or a private key. A locked one holds its public half in the clear.
+func publicHalf(data []byte) ssh.PublicKey {
+	if key, _, _, _, err := ssh.ParseAuthorizedKey(data); err == nil {
+		if certificate, ok := key.(*ssh.Certificate); ok {
+			return certificate.Key
+		}
+		return key
+	}
+	private, err := ssh.ParsePrivateKey(data)
+	if err == nil {
+		return private.PublicKey()
+	}
+	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
+		return locked.PublicKey
+	}
+	return nil
 }
 
 // Sign has git sign a statement with the user's SSH key, and returns the armored signature.

@@ -196,7 +196,7 @@ func Promote(ctx context.Context, e *env.Env, in PromoteInput) (Preference, erro
 	}
 	node.Promoted = true
 	node.Seal(node.Nonce)
-	if err := e.Confirm(ctx, "Every brief will give this as the way things are done here:\n"+describe(*node)); err != nil {
+	if err := e.ConfirmApproval(ctx, "Every brief will give this as the way things are done here:\n"+describe(*node)); err != nil {
 		return Preference{}, err
 	}
 	consent := []model.Consent{{Key: node.PromotionKey(), What: model.Text("the preference " + node.Key + " is procedural")}}

@@ -37,7 +37,7 @@ func waive(ctx context.Context, e *env.Env, ref Ref, reason model.Text) (Closed,
 		shown += fmt.Sprintf("Its code, at %s, changes %s.\n", event.Commit.Short(), text.Line(model.Abridge(change.Paths())))
 		shown += text.Indent("  ", strings.Join(c.Verdict().Objections(), "\n"))
 	}
-	if err := e.Confirm(ctx, shown); err != nil {
+	if err := e.ConfirmApproval(ctx, shown); err != nil {
 		return Closed{}, err
 	}
 	var submission model.Submission
