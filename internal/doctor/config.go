@@ -37,6 +37,10 @@ func (c *Clone) Config(ctx context.Context, e *env.Env) (found []Problem) {
 	if base := c.config.Get(env.ConfigBase); base != "" {
 		found = From(env.CheckBaseBranch(base))
 	}
+	if name := c.config.Get(env.ConfigBaseRemote); name != "" && !c.config.HasRemote(name) {
+		found = append(found, Found("bad_config", "%s names %q, which is not a remote of this repository", env.ConfigBaseRemote, name).
+			Manual("git config %s REMOTE; or, to take the base from origin: git config --unset %[1]s", env.ConfigBaseRemote))
+	}
 	return slices.Concat(found, c.remoteGone(ctx, e), relativeRemotes(e))
 }
 

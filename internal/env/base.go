@@ -35,6 +35,9 @@ func (b Base) Local() bool { return b.Name == b.Branch }
 // homeRemote returns the remote that the code came from, or "".
 func (e *Env) homeRemote() string {
 	config := e.Repo.Config
+	if named := config.Get(ConfigBaseRemote); named != "" {
+		return named
+	}
 	if config.HasRemote("origin") {
 		return "origin"
 	}
@@ -61,7 +64,7 @@ func (e *Env) codeRemotes() []string {
 // remoteBase finds the default branch on the state's remote, unless that holds only state.
 func (e *Env) remoteBase(ctx context.Context) gitstore.Branch {
 	base := gitstore.Branch{Remote: e.homeRemote(), Name: e.BaseBranch(ctx)}
-	if remote := e.Store.Remote(); remote != nil && remote.Name != base.Remote {
+	if remote := e.Store.Remote(); remote != nil && remote.Name != base.Remote && e.Repo.Config.Get(ConfigBaseRemote) == "" {
 		if there := (gitstore.Branch{Remote: remote.Name, Name: base.Name}); e.holdsCode(ctx, there) {
 			return there
 		}

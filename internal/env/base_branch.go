@@ -12,6 +12,9 @@ import (
 // ConfigBase names the default branch.
 const ConfigBase = gitstore.ConfigBase
 
+// ConfigBaseRemote names the remote that has the default branch, where that is neither origin nor the state's.
+const ConfigBaseRemote = "decapod.baseRemote"
+
 // CheckBaseBranch refuses a value of ConfigBase that is no branch's name.
 func CheckBaseBranch(name string) error {
 	if model.ValidBranch(name) {

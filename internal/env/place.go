@@ -69,7 +69,14 @@ func (e *Env) stepsToPlace(ctx context.Context) (policy model.Policy, steps []st
 		return policy, nil, model.ExitUsage.Errorf("bad_policy", "%s: state_branch is %q, which is the default branch", model.PolicyFile, policy.StateBranch).
 			WithFix(`name a branch that holds no code, as in "decapod-state"`)
 	}
-	return policy, e.stepsFor(policy), nil
+	steps = e.stepsFor(policy)
+	if slices.ContainsFunc(steps, func(s step) bool { return s.key == gitstore.ConfigRemote }) {
+		// A fork's base would follow the state away from upstream, and tasks would then land in the fork.
+		if from := e.remoteBase(ctx).Remote; from != e.homeRemote() {
+			steps = slices.Insert(steps, 0, step{ConfigBaseRemote, from})
+		}
+	}
+	return policy, steps, nil
 }
 
 // Misplaced reports whether this clone keeps the state elsewhere than a policy says.
