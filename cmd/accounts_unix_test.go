@@ -44,6 +44,7 @@ func TestReadOnlyRepository(t *testing.T) {
 			fails 6 git decapod $command --json
 			has "$out" '"code":"read_only"'; has "$out" "write access to $WORK/first/.git"
 		done
+		echo new >untracked; fails 6 git decapod prove; has "$out" "write access to $WORK/first/.git"
 		fails 6 git -C ../fresh decapod todo list; has "$out" "write access to $WORK/fresh/.git"
 		chmod -R u+w .git; git decapod todo claim $task`)
 }

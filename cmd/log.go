@@ -40,7 +40,11 @@ func printHistory(p *printer, entries []trace.Entry) {
 		if i > 0 {
 			p.Line("")
 		}
-		p.Line("%s  %s by %s, %s", text.Strong.Of(entry.Commit.Short()), entry.Op, cmp.Or(entry.Agent, "git decapod"), p.When(entry.At))
+		what := "a commit that names no operation"
+		if entry.Op != "" {
+			what = string(entry.Op + " by " + cmp.Or(entry.Agent, "git decapod"))
+		}
+		p.Line("%s  %s, %s", text.Strong.Of(entry.Commit.Short()), what, p.When(entry.At))
 		for _, change := range entry.Changes {
 			p.Line("  %s", change.Path)
 			p.Diff("    ", change.Diff)

@@ -23,14 +23,7 @@ type StuckLock struct {
 
 // StuckLocks watches the locks on our refs and on the configuration for as long as a live writer could need.
 func (s *Store) StuckLocks(ctx context.Context) []StuckLock {
-	var locks []StuckLock
-	paths := []string{NotesRef + ".lock", "packed-refs.lock", "config.lock", "reftable/tables.list.lock"}
-	for _, name := range slices.Concat(paths, s.looseRefs("refs/decapod/"), s.looseRefs(TrackingRoot)) {
-		path := s.gitPath(name)
-		if info, err := os.Stat(path); err == nil && strings.HasSuffix(name, ".lock") {
-			locks = append(locks, StuckLock{Path: path, seen: info})
-		}
-	}
+	locks := s.presentLocks()
 	if len(locks) == 0 {
 		return nil
 	}
@@ -45,6 +38,22 @@ func (s *Store) StuckLocks(ctx context.Context) []StuckLock {
 	}
 	return locks
 }
+
+// presentLocks includes those on remotes' branches, which are fetched along with the state.
+func (s *Store) presentLocks() []StuckLock {
+	var locks []StuckLock
+	paths := []string{NotesRef + ".lock", "packed-refs.lock", "config.lock", "reftable/tables.list.lock"}
+	for _, name := range slices.Concat(paths, s.looseRefs("refs/decapod/"), s.looseRefs(TrackingRoot), s.looseRefs("refs/remotes/")) {
+		path := s.gitPath(name)
+		if info, err := os.Stat(path); err == nil && strings.HasSuffix(name, ".lock") {
+			locks = append(locks, StuckLock{Path: path, seen: info})
+		}
+	}
+	return locks
+}
+
+// outlived reports whether a lock is older than a live writer lets one get.
+func (l StuckLock) outlived() bool { return time.Since(l.seen.ModTime()) > abandonedAfter }
 
 func (l StuckLock) stands() bool {
 	now, err := os.Stat(l.Path)

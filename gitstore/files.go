@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"git-decapod/internal/git"
 )
@@ -104,9 +103,4 @@ func (s *Snapshot) CheckWritable(ctx context.Context) error {
 	}
 	_, err := s.root(ctx)
 	return err
-}
-
-// ReadOnly reports whether err comes from a repository that this process may not write to.
-func ReadOnly(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"git-decapod/internal/git"
 	"git-decapod/model"
 )
 
@@ -50,7 +51,7 @@ func (s *Store) locked(ctx context.Context, name string, work func() error) erro
 		return fmt.Errorf("mark %s: %w", path, err)
 	}
 	defer func() { _ = mark.Truncate(0) }()
-	return s.explainAccess(work())
+	return s.explainAccess(s.explainRefusal(ctx, work()))
 }
 
 func acquire(ctx context.Context, lock *flock.Flock) error {
@@ -120,9 +121,8 @@ func (s *Store) clearAbandoned(name string, began time.Time) {
 }
 
 func (s *Store) explainAccess(err error) error {
-	if !ReadOnly(err) || model.HasCode(err, "read_only") {
+	if !git.ReadOnly(err) || model.HasCode(err, "read_only") {
 		return err
 	}
-	return model.ExitFailed.Errorf("read_only", "cannot write to the repository: %w", err).
-		WithFix("give this process write access to %s; in a sandbox, add that to the writable paths", s.repo.CommonDir)
+	return model.ErrReadOnly(s.repo.CommonDir, err)
 }

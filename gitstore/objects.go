@@ -65,7 +65,7 @@ func encoded(found git.Object, name string, want plumbing.ObjectType) (plumbing.
 const codeMissingObject = "missing_object"
 
 func missingObject(kind plumbing.ObjectType, name string) error {
-	return model.ExitFailed.Errorf(codeMissingObject, "%s %s is missing or damaged", kind, name).WithFix("git decapod doctor")
+	return model.ExitFailed.Errorf(codeMissingObject, "%s %s is missing or damaged", kind, name).WithFix(model.RepairCommand)
 }
 
 // read is Batch.Read, with patience for what is missing during a `git gc`:

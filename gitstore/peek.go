@@ -27,7 +27,7 @@ func (s *Store) asideIndex() *Index { return &Index{layout: recordsLayout(), sto
 func (s *Store) CheckState(ctx context.Context, id model.OID) error {
 	commit, err := s.ResolveCommit(ctx, string(id))
 	if err == nil && commit != id {
-		return model.ExitUsage.Errorf(CodeNotAState, "%s is not a decapod state: it is not a commit", id.Short()).WithFix("git decapod doctor")
+		return model.ExitUsage.Errorf(CodeNotAState, "%s is not a decapod state: it is not a commit", id.Short()).WithFix(model.RepairCommand)
 	}
 	if err == nil {
 		_, err = s.At(commit).root(ctx)

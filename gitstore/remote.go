@@ -43,7 +43,7 @@ func configuredRemote(config git.Config) (*Remote, error) {
 	}
 	if !config.HasRemote(name) {
 		return nil, model.ExitUsage.Errorf("bad_config", "%s names %q, which is not a remote of this repository", ConfigRemote, name).
-			WithFix("git remote add %s URL, or: git config %s none", model.ShellWord(name), ConfigRemote)
+			WithFix("git remote add %s URL; or: git config %s none", model.ShellWord(name), ConfigRemote)
 	}
 	remote := &Remote{Name: name, Ref: StateRef, tracking: TrackingRoot + name + "/state", timeout: defaultTimeout}
 	if branch := config.Get(ConfigStateBranch); branch != "" {
@@ -125,6 +125,9 @@ func (s *Store) fetchFrom(ctx context.Context, remote string, options []string, 
 		cancel()
 		if err == nil {
 			return nil
+		}
+		if git.ExitCode(err) == 1 && slices.ContainsFunc(s.presentLocks(), StuckLock.outlived) {
+			return model.ExitFailed.Errorf(codeRefNotUpdated, "cannot keep what %s sent: %w", remote, err).WithFix(model.RepairCommand)
 		}
 		if git.ExitCode(err) != 1 || attempt == attempts {
 			return s.unreachable(ctx, remote, cmd, err)

@@ -66,7 +66,7 @@ func (s *Snapshot) Raw(ctx context.Context, path string) ([]byte, error) {
 const CodeBadRecord = "bad_record"
 
 func badRecord(path string, problem error) error {
-	return model.ExitFailed.Errorf(CodeBadRecord, "record %s cannot be read: %w", path, problem).WithFix("git decapod doctor")
+	return model.ExitFailed.Errorf(CodeBadRecord, "record %s cannot be read: %w", path, problem).WithFix(model.RepairCommand)
 }
 
 func decode[T any](path string, data []byte) (*T, error) {

@@ -83,7 +83,7 @@ func (s *Store) Snapshot(ctx context.Context) (*Snapshot, error) {
 	if fetched != "" && !s.watched {
 		switch err := s.locked(ctx, writeLock, func() (err error) { local, err = s.catchUp(ctx, local); return err }); {
 		case err == nil:
-		case local == "" && ReadOnly(err):
+		case local == "" && git.ReadOnly(err):
 			local = fetched
 		case local == "":
 			return nil, err
@@ -134,7 +134,7 @@ func (s *Store) tip(ctx context.Context) (model.OID, error) {
 		}
 	}
 	return "", model.ExitFailed.Errorf("damaged_state", "%s cannot be read: %w", StateRef, errors.Join(errors.New("it or its commit is damaged"), err)).
-		WithFix("git decapod doctor --fix")
+		WithFix(model.RepairCommand)
 }
 
 // checkFormat refuses a state that this version could misread or spoil.
@@ -147,13 +147,15 @@ func (s *Store) checkFormat(ctx context.Context, tree model.OID, where string) e
 	switch {
 	case err != nil || version < 1:
 		return model.ExitUsage.Errorf(CodeNotAState, "%s is not a decapod state: it has no valid %q file", where, model.FormatPath).
-			WithFix("git decapod doctor")
+			WithFix(model.RepairCommand)
 	case version > model.Format:
 		return model.ExitUsage.Errorf("newer_format", "%s has format %d, and this version reads format %d", where, version, model.Format).
 			WithFix("install a newer git-decapod")
 	}
 	return nil
 }
+
+const codeRefNotUpdated = "ref_not_updated"
 
 // errLostRace says that a ref no longer had the value that a decision was based on.
 var errLostRace = errors.New("another process moved the ref first")
@@ -175,7 +177,7 @@ func (s *Store) moveRef(ctx context.Context, ref string, old, target model.OID, 
 	} else if failed == nil && current != old {
 		return errLostRace
 	}
-	return model.ExitFailed.Errorf("ref_not_updated", "cannot update %s: %w", ref, err).WithFix("git decapod doctor")
+	return model.ExitFailed.Errorf(codeRefNotUpdated, "cannot update %s: %w", ref, err).WithFix(model.RepairCommand)
 }
 
 // syncRefDir does what git leaves out: it syncs a ref's content, but not the rename that installs it.

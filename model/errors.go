@@ -36,6 +36,15 @@ func (x Exit) Errorf(code, format string, args ...any) *Error {
 	return &Error{Exit: x, Code: code, Message: cause.Error(), cause: cause}
 }
 
+// RepairCommand is the remedy of all that doctor can repair. Without --fix it would only repeat the problem.
+const RepairCommand = "git decapod doctor --fix"
+
+// ErrReadOnly is the error for a git directory that this process cannot write to.
+func ErrReadOnly(gitDir string, cause error) *Error {
+	return ExitFailed.Errorf("read_only", "cannot write to the repository: %w", cause).
+		WithFix("give this process write access to %s; in a sandbox, add that to the writable paths", gitDir)
+}
+
 // WithFix sets the remedy.
 func (e *Error) WithFix(format string, args ...any) *Error {
 	e.Fix = fmt.Sprintf(format, args...)

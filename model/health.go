@@ -55,7 +55,7 @@ func (f Facts) gateHealth(gate GateFacts, lastPass Run, now time.Time) GateHealt
 	}
 	switch {
 	case verdict.Status == GateUnknown:
-		h.Reason, h.Fix = verdict.Reason, cmp.Or(verdict.remedy, "git decapod doctor")
+		h.Reason, h.Fix = verdict.Reason, cmp.Or(verdict.remedy, RepairCommand)
 	case verdict.Status == GateFailed:
 		run := standing[slices.IndexFunc(standing, func(run Run) bool { return run.ID == verdict.Run })]
 		h.Status, h.Run, h.At = HealthContradicted, run.ID, run.At

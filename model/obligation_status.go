@@ -38,7 +38,9 @@ type ObligationFacts struct {
 	Held        map[OID]bool // the bound heads whose change the base holds
 }
 
-const replaceObligation = "add a new obligation in its place, and have a maintainer run: git decapod obligation withdraw ID --reason 'WHY'"
+func (o *Obligation) replacement() string {
+	return "add a new obligation in its place, and have a maintainer run: git decapod obligation withdraw " + o.ID.Short() + " --reason 'WHY'"
+}
 
 // ResolveObligations derives every status in one pass, and returns each
 // obligation after those that it depends on. Any that a cycle holds up come last.
@@ -92,11 +94,11 @@ func (r *ObligationState) lacks(code, fix, format string, args ...any) {
 func (f ObligationFacts) resolve(o *Obligation, dependency func(ID) (*ObligationState, bool)) ObligationState {
 	r := ObligationState{Obligation: o, Status: ObligationOpen}
 	if f.Unreadable[o.ID] {
-		r.lacks("unreadable", "git decapod doctor", "its record cannot be read")
+		r.lacks("unreadable", RepairCommand, "its record cannot be read")
 		return r
 	}
 	if o.Withdrawn != nil {
-		r.lacks("withdrawn", replaceObligation, "%s withdrew it: %s", o.Withdrawn.By, o.Withdrawn.Reason)
+		r.lacks("withdrawn", "git decapod obligation add 'INTENT' --proof GATE", "%s withdrew it: %s", o.Withdrawn.By, o.Withdrawn.Reason)
 		return r
 	}
 	f.checkProofs(&r)
@@ -105,7 +107,9 @@ func (f ObligationFacts) resolve(o *Obligation, dependency func(ID) (*Obligation
 		case !known:
 			r.lacks("missing_dependency", "git decapod sync", "it depends on %s, which is not in this clone's state", id.Short())
 		case other == nil:
-			r.lacks("cycle", replaceObligation, "its dependency on %s leads into a cycle", id.Short())
+			r.lacks("cycle", r.replacement(), "its dependency on %s leads into a cycle", id.Short())
+		case other.Withdrawn != nil:
+			r.lacks("dependency", r.replacement(), "it depends on %s, which was withdrawn", id.Short())
 		case other.Status != ObligationMet:
 			r.lacks("dependency", other.Reasons[0].Fix, "it depends on %s, which is %s", id.Short(), other.Status)
 		}
@@ -126,12 +130,12 @@ func (f ObligationFacts) resolve(o *Obligation, dependency func(ID) (*Obligation
 // checkProofs puts a contradiction first, since that is what a list has room to show.
 func (f ObligationFacts) checkProofs(r *ObligationState) {
 	if len(r.Proofs) == 0 {
-		r.lacks("no_proof", replaceObligation, "it names no proof, so nothing can show that it is met")
+		r.lacks("no_proof", r.replacement(), "it names no proof, so nothing can show that it is met")
 	}
 	for _, name := range r.Proofs {
 		i := slices.IndexFunc(f.Health, func(gate GateHealth) bool { return gate.Name == name })
 		if i < 0 {
-			r.lacks("unknown_gate", "add the gate to "+ProofsFile+", or "+replaceObligation, "%s has no gate %s", f.Base, name)
+			r.lacks("unknown_gate", "add the gate to "+ProofsFile+", or "+r.replacement(), "%s has no gate %s", f.Base, name)
 			continue
 		}
 		gate := f.Health[i]

@@ -165,7 +165,7 @@ func (f Facts) proveCommand(gate GateVerdict, w *WorkFacts) string {
 		command += " --accept-checks"
 	}
 	if f.NeedsRunner {
-		command = "push it to a branch, and have one of the policy's runners run: " + command + " && git decapod sync"
+		command = "push it to a branch, and have one of the policy's runners run: git fetch && " + command + " && git decapod sync"
 	}
 	return command
 }

@@ -35,6 +35,9 @@ func Snapshot(ctx context.Context, repo *git.Repo) (tree model.OID, untracked []
 		untracked = slices.DeleteFunc(untracked, func(path string) bool { return slices.Contains(left, path) })
 	}
 	if added != nil {
+		if err := repo.TryObjects(); git.ReadOnly(err) {
+			return "", nil, model.ErrReadOnly(repo.CommonDir, err)
+		}
 		return "", nil, model.ExitFailed.Errorf("snapshot_failed", "can't take in the working tree: %w", added).
 			WithFix("mend, move or ignore what git names, so that `git add --all --dry-run` works")
 	}

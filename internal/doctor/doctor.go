@@ -12,9 +12,6 @@ import (
 	"git-decapod/model"
 )
 
-// FixCommand is the remedy of every problem that has a repair.
-const FixCommand = "git decapod doctor --fix"
-
 // maxRounds bounds the repairs within one check, where one may uncover another.
 const maxRounds = 4
 
@@ -45,7 +42,7 @@ func (p Problem) Manual(format string, args ...any) Problem {
 
 // Mended gives the repair that --fix runs.
 func (p Problem) Mended(repair Repair) Problem {
-	p.Fix, p.repair = FixCommand, repair
+	p.Fix, p.repair = model.RepairCommand, repair
 	return p
 }
 
@@ -54,11 +51,11 @@ func From(err error) []Problem {
 	if err == nil {
 		return nil
 	}
-	problem := Found("failed", "%v", err).Manual("mend what the message names, then run: %s", FixCommand)
+	problem := Found("failed", "%v", err).Manual("mend what the message names, then run: %s", model.RepairCommand)
 	if known, ok := errors.AsType[*model.Error](err); ok {
 		problem.Code = known.Code
 		// To be sent here from here would be a dead end.
-		if known.Fix != "" && known.Fix != "git decapod doctor" && known.Fix != FixCommand {
+		if known.Fix != "" && known.Fix != model.RepairCommand {
 			problem.Fix = known.Fix
 		}
 	}

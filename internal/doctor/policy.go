@@ -16,7 +16,7 @@ func Policy(ctx context.Context, e *env.Env) (found []Problem) {
 	switch {
 	case commit == "":
 		found = append(found, Found("policy_not_committed", "%s/ is not committed on %s, so nothing can be verified", model.PolicyDir, name).
-			Manual("git add %s && git commit -m 'Add git decapod', on that branch; or name the right one: git config %s BRANCH", model.PolicyDir, env.ConfigBase))
+			Manual("on %s: git add %s && git commit -m 'Add git decapod'; or name the right branch: git config %s BRANCH", name, model.PolicyDir, env.ConfigBase))
 	case len(found) == 0 && !base.CanProve():
 		found = append(found, Found("no_gates", "%s at %s requires no gate, so nothing can be verified", model.ProofsFile, name).
 			Manual("add a [[proof]] to %s, and get that onto %s", model.ProofsFile, name))

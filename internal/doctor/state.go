@@ -22,10 +22,10 @@ func Locks(ctx context.Context, e *env.Env) (found []Problem) {
 				Mended(func(ctx context.Context) (string, error) { return "removed it", e.Store.ClearLock(ctx, lock) }))
 		case len(lock.Holders) > 0:
 			found = append(found, Found("lock_held", "%s may be held by git, which is running here as process %s", lock.Path, strings.Trim(fmt.Sprint(lock.Holders), "[]")).
-				Manual("wait for that to finish, or end it, then run: %s", FixCommand))
+				Manual("wait for that to finish, or end it, then run: %s", model.RepairCommand))
 		default:
 			found = append(found, Found("lock_held", "%s is recent, and whether its holder lives cannot be seen", lock.Path).
-				Manual("wait a minute, then run: %s", FixCommand))
+				Manual("wait a minute, then run: %s", model.RepairCommand))
 		}
 	}
 	return found
@@ -128,8 +128,9 @@ func Writing(ctx context.Context, e *env.Env) []Problem {
 // Code checks the objects of the code that a verdict reads. Those are not ours to repair.
 func Code(ctx context.Context, e *env.Env) []Problem {
 	if err := e.Store.CheckCode(ctx); err != nil {
+		// While any ref has moved, git fetches only those that have, even with --refetch.
 		return []Problem{Found("missing_object", "in the code's own branches, %v", err).
-			Manual("move away the files that git fsck calls corrupt or empty, then bring their objects back with: git fetch --refetch")}
+			Manual("move away the files that git fsck calls corrupt or empty, then fetch what is new and then everything: git fetch --refetch && git fetch --refetch")}
 	}
 	return nil
 }

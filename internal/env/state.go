@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"git-decapod/gitstore"
+	"git-decapod/internal/git"
 	"git-decapod/model"
 )
 
@@ -167,7 +168,7 @@ func (e *Env) PrepareWrite(ctx context.Context) (model.Actor, error) {
 		}
 		setUp := e.OnFirstWrite
 		e.OnFirstWrite = nil
-		if err := setUp(ctx, e); !gitstore.ReadOnly(err) {
+		if err := setUp(ctx, e); !git.ReadOnly(err) {
 			e.WarnOf("this clone is not fully set up", err)
 		}
 	}

@@ -104,6 +104,10 @@ func wayToWorkspace(ctx context.Context, e *env.Env, state *gitstore.Snapshot, a
 			return "cd " + model.ShellWord(w.Path), nil
 		}
 	}
+	signIn := ""
+	if e.Repo.Getenv(env.VarAgent) != "" && e.Repo.Getenv(env.VarPassword) == "" {
+		signIn = env.AcquireCommand(agent.ID) + " && "
+	}
 	const enter = `git decapod start %[1]s && cd "$(git decapod workspace ensure %[1]s)"`
 	unfinished := gitstore.Query{States: []string{model.StateUnfinished}, Limit: statusRows}
 	for _, q := range []gitstore.TaskQuery{{Query: unfinished, Holder: agent.ID}, gitstore.ReadyTasks(unfinished.Limit)} {
@@ -112,8 +116,8 @@ func wayToWorkspace(ctx context.Context, e *env.Env, state *gitstore.Snapshot, a
 			return "", err
 		}
 		if i := slices.IndexFunc(found, func(task tasks.Task) bool { return q.Holder == "" || task.Claim.HeldBy(agent) }); i >= 0 {
-			return fmt.Sprintf(enter, found[i].ID.Short()), nil
+			return signIn + fmt.Sprintf(enter, found[i].ID.Short()), nil
 		}
 	}
-	return "task=$(git decapod todo add 'TITLE' --quiet) && " + fmt.Sprintf(enter, "$task"), nil
+	return signIn + "task=$(git decapod todo add 'TITLE' --quiet) && " + fmt.Sprintf(enter, "$task"), nil
 }

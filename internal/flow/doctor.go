@@ -99,7 +99,7 @@ func checkWorkspaces(ctx context.Context, e *env.Env) []doctor.Problem {
 		switch tip, _ := e.Store.Resolve(ctx, "refs/heads/"+w.Branch); {
 		case tip == "":
 			found = append(found, doctor.Found("branch_gone", "the branch of workspace %s, %s, is gone", w.Name, w.Branch).
-				Manual("git branch %s COMMIT; or be rid of the workspace: git decapod workspace prune", model.ShellWord(w.Branch)))
+				Manual("git branch %s COMMIT; or keep its files in a rescue ref and be rid of it: git decapod workspace prune --force", model.ShellWord(w.Branch)))
 		case w.Missing:
 			found = append(found, doctor.Found("workspace_missing", "the workspace of task %s is not at %s", w.Task.Short(), w.Path).Mended(mend))
 		case w.Incomplete:

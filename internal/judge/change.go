@@ -147,7 +147,7 @@ func Commit(ctx context.Context, e *env.Env, rev string) (model.OID, error) {
 		commit, err = e.Store.ResolveCommit(ctx, rev)
 	}
 	if err != nil || commit == "" {
-		return "", model.ExitNotFound.Errorf("unknown_revision", "%q does not name a commit here", rev).WithFix("git fetch, and check the name with git log")
+		return "", model.ExitNotFound.Errorf("unknown_revision", "%q does not name a commit here", rev).WithFix("git fetch; if that does not bring it, check the name with git log")
 	}
 	return commit, nil
 }

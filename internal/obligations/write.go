@@ -35,6 +35,9 @@ func Add(ctx context.Context, e *env.Env, in AddInput) (model.ObligationState, e
 		if err != nil {
 			return model.ObligationState{}, err
 		}
+		if err := refuseWithdrawn(ctx, state, id); err != nil {
+			return model.ObligationState{}, err
+		}
 		if !slices.Contains(o.DependsOn, id) {
 			o.DependsOn = append(o.DependsOn, id)
 		}
@@ -46,6 +49,15 @@ func Add(ctx context.Context, e *env.Env, in AddInput) (model.ObligationState, e
 		o.CreatedBy = by
 		return o, nil
 	})
+}
+
+// refuseWithdrawn stops a dependency that can never be met. One that cannot be read is left for the status to report.
+func refuseWithdrawn(ctx context.Context, state *gitstore.Snapshot, id model.ID) error {
+	if o, _ := gitstore.Get[model.Obligation](ctx, state, model.KindObligation.PathOf(id)); o == nil || o.Withdrawn == nil {
+		return nil
+	}
+	return model.ExitConflict.Errorf("withdrawn", "obligation %s was withdrawn, so what depends on it can never be met", id.Short()).
+		WithFix("leave it out of --depends-on")
 }
 
 // gatesNamed keeps a slip of the hand from making an obligation that can never be met.

@@ -40,6 +40,9 @@ func List(ctx context.Context, e *env.Env, in ListInput) ([]model.Run, error) {
 			return nil, err
 		}
 	}
+	if err := e.WarnOfUnreadable(ctx, state, model.KindRun); err != nil {
+		return nil, err
+	}
 	return env.Limited(e, in.Limit, func(limit int) ([]model.Run, error) {
 		q.Limit = limit
 		runs, err := gitstore.Find[model.Run](ctx, state, model.KindRun, q)
@@ -101,7 +104,7 @@ func Show(ctx context.Context, e *env.Env, in ShowInput) (Detail, error) {
 		return Detail{}, err
 	}
 	if len(found) == 0 {
-		return Detail{}, model.ExitFailed.Errorf(gitstore.CodeBadRecord, "run %s cannot be read", in.ID).WithFix("git decapod doctor")
+		return Detail{}, model.ExitFailed.Errorf(gitstore.CodeBadRecord, "run %s cannot be read", in.ID).WithFix(model.RepairCommand)
 	}
 	detail := Detail{Run: found[0]}
 	runs, err := state.Runs(ctx, detail.Key)
