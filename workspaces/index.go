@@ -42,7 +42,7 @@ func readIndex(ctx context.Context, r git.Runner) ([]entry, error) {
 // spareIndex runs git on an index that is thrown away afterwards.
 type spareIndex struct {
 	runner git.Runner
-	dir    string
+	file   string
 }
 
 // copyIndex starts a spare index as a copy of a file, or empty when there is none.
@@ -52,7 +52,7 @@ func copyIndex(r git.Runner, file string) (spareIndex, error) {
 		return spareIndex{}, err
 	}
 	spare := filepath.Join(dir, "index")
-	index := spareIndex{runner: r.WithEnv("GIT_INDEX_FILE=" + spare), dir: dir}
+	index := spareIndex{runner: r.WithEnv("GIT_INDEX_FILE=" + spare), file: spare}
 	info, err := copyFile(file, spare)
 	if err == nil {
 		// Git rereads the files that are as new as the index. A later time would hide their edits.
@@ -71,7 +71,7 @@ func (i spareIndex) git(args ...string) git.Cmd {
 	return i.runner.Git(append([]string{"-c", "core.splitIndex=false"}, args...)...)
 }
 
-func (i spareIndex) discard() { _ = os.RemoveAll(i.dir) }
+func (i spareIndex) discard() { _ = os.RemoveAll(filepath.Dir(i.file)) }
 
 // terminated is the input of a command that reads items, each ending in end.
 func terminated(items []string, end string) *strings.Reader {

@@ -3,6 +3,7 @@ package workspaces
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,31 +19,24 @@ func Snapshot(ctx context.Context, repo *git.Repo) (tree model.OID, untracked []
 		return "", nil, err
 	}
 	defer index.discard()
-	listed := make(chan error, 1)
-	go func() {
-		var err error
-		untracked, err = outsideIndex(ctx, repo.WithEnv("GIT_INDEX_FILE="+repo.IndexFile))
-		listed <- err
-	}()
-	added := index.git("add", "--all", "--no-ignore-errors").Run(ctx)
-	if err := <-listed; err != nil {
-		return "", nil, err
-	}
-	if git.ExitCode(added) == 1 && repo.Config.Bool("core.sparseCheckout") {
-		// Git has added everything but the new files outside the sparse checkout.
-		var left []string
-		left, added = outsideIndex(ctx, index.runner)
-		untracked = slices.DeleteFunc(untracked, func(path string) bool { return slices.Contains(left, path) })
-	}
-	if added != nil {
-		if err := repo.TryObjects(); git.ReadOnly(err) {
-			return "", nil, model.ErrReadOnly(repo.CommonDir, err)
+	before, _ := os.Stat(index.file)
+	err = index.git("add", "--all", "--no-ignore-errors").Run(ctx)
+	// With exit code 1, git has added everything but the new files outside a sparse checkout.
+	if err != nil && (git.ExitCode(err) != 1 || !repo.Config.Bool("core.sparseCheckout")) {
+		if denied := repo.TryObjects(); git.ReadOnly(denied) {
+			return "", nil, model.ErrReadOnly(repo.CommonDir, denied)
 		}
-		return "", nil, model.ExitFailed.Errorf("snapshot_failed", "can't take in the working tree: %w", added).
+		return "", nil, model.ExitFailed.Errorf("snapshot_failed", "can't take in the working tree: %w", err).
 			WithFix("mend, move or ignore what git names, so that `git add --all --dry-run` works")
 	}
+	// Git puts a new file in an index's place when it has anything to change. On Windows only the time shows that.
+	after, _ := os.Stat(index.file)
+	unchanged := os.SameFile(before, after) && before.ModTime().Equal(after.ModTime())
 	oid, err := index.git("write-tree").Text(ctx)
-	return model.OID(oid), untracked, err
+	if tree = model.OID(oid); err == nil && !unchanged {
+		untracked, err = beyondIndex(ctx, repo, tree)
+	}
+	return tree, untracked, err
 }
 
 // Staged returns the tree that is about to be committed.
@@ -55,7 +49,7 @@ func Staged(ctx context.Context, repo *git.Repo) (model.OID, error) {
 	defer index.discard()
 	oid, err := index.git("write-tree").Text(ctx)
 	if err != nil {
-		_, unmerged := outsideIndex(ctx, index.runner)
+		_, unmerged := beyondIndex(ctx, repo, model.EmptyTree)
 		return "", cmp.Or(unmerged, err)
 	}
 	return model.OID(oid), nil
@@ -69,20 +63,19 @@ func copyOwnIndex(repo *git.Repo) (spareIndex, error) {
 	return copyIndex(repo.Runner, repo.IndexFile)
 }
 
-// outsideIndex lists the untracked files. It refuses an index with conflicts,
-// which `git add` would take for resolved, markers and all.
-func outsideIndex(ctx context.Context, r git.Runner) ([]string, error) {
-	records, err := r.Git("ls-files", "-z", "-t", "--others", "--exclude-standard", "--unmerged").Records(ctx)
-	for i, record := range records {
-		path, untracked := strings.CutPrefix(record, "? ")
-		if !untracked {
-			_, path, _ = strings.Cut(record, "\t")
-			return nil, model.ExitConflict.Errorf("unmerged_paths", "%q has a conflict that is not resolved", path).
+// beyondIndex lists the files of a tree that the real index lacks. It refuses an
+// index with conflicts, which `git add` takes for resolved, markers and all.
+func beyondIndex(ctx context.Context, repo *git.Repo, tree model.OID) (paths []string, err error) {
+	fields, err := repo.Git("diff-index", "--cached", "-z", "--name-status", "--no-renames", "--ignore-submodules=none", "--diff-filter=DU", string(tree)).
+		Env("GIT_INDEX_FILE=" + repo.IndexFile).Records(ctx)
+	for i := 0; i+1 < len(fields); i += 2 {
+		if fields[i] == "U" {
+			return nil, model.ExitConflict.Errorf("unmerged_paths", "%q has a conflict that is not resolved", fields[i+1]).
 				WithFix("resolve the conflicts that `git status` lists, and `git add` those files")
 		}
-		records[i] = strings.TrimSuffix(path, "/")
+		paths = append(paths, fields[i+1])
 	}
-	return records, err
+	return paths, err
 }
 
 // Dirty lists the paths that are uncommitted or untracked, and the submodules that hold any.

@@ -58,6 +58,11 @@ func TestSnapshotIsWhatGitWouldCommit(t *testing.T) {
 			r.Write("out/new", "2")
 			return []string{"in/new"}
 		},
+		"nothing new": func(*testing.T, *gittest.Repo) []string { return nil },
+		"taken out of the index alone": func(_ *testing.T, r *gittest.Repo) []string {
+			r.Git("rm", "--quiet", "--cached", "a.txt")
+			return []string{"a.txt"}
+		},
 		"unborn": func(t *testing.T, r *gittest.Repo) []string {
 			must(t, os.RemoveAll(filepath.Join(r.Dir, ".git")))
 			r.Git("init", "--quiet")
@@ -82,7 +87,7 @@ func TestSnapshotIsWhatGitWouldCommit(t *testing.T) {
 			equal(t, "the index is untouched", index() == before, true)
 			sameSet(t, "untracked", untracked, want...)
 			_, _ = r.Try("add", "--all") // it exits 1 over a file outside a sparse checkout
-			r.Git("commit", "--quiet", "--message", "all")
+			r.Git("commit", "--quiet", "--allow-empty", "--message", "all")
 			equal(t, "tree", string(tree), r.Git("rev-parse", "HEAD^{tree}"))
 		})
 	}
