@@ -51,7 +51,7 @@ func (s *Store) locked(ctx context.Context, name string, work func() error) erro
 		return fmt.Errorf("mark %s: %w", path, err)
 	}
 	defer func() { _ = mark.Truncate(0) }()
-	return s.explainAccess(s.explainRefusal(ctx, work()))
+	return s.explainAccess(work())
 }
 
 func acquire(ctx context.Context, lock *flock.Flock) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -19,9 +18,6 @@ const (
 	// maxRefusals bounds the pushes that fail while the remote's state stands still.
 	maxRefusals = 4
 )
-
-// CodeRefused is the code of the error for a remote that will not take the state.
-const CodeRefused = "remote_refused"
 
 // Publish runs a transaction that the remote decides: its commit enters the
 // local chain only once the remote has accepted it. With no remote it is Update.
@@ -168,7 +164,7 @@ func (p *publisher) deliver(ctx context.Context, known, commit, notes model.OID,
 			return false, nil
 		}
 		if refusals == maxRefusals {
-			return false, p.refused(answer, failure)
+			return false, p.refused(ctx, answer, failure)
 		}
 		if err := pause(ctx, min(p.pushTook+p.fetchTook, maxGap)); err != nil {
 			return false, err
@@ -227,18 +223,4 @@ func (p *publisher) noticeRewind(ctx context.Context, answer git.PushedRef) {
 		}
 	}
 	p.warnf("the state on %s had been rewound or deleted; this clone's history is published there again", p.remote.Name)
-}
-
-func (s *Store) refused(answer git.PushedRef, failure error) error {
-	if answer.Summary != "" {
-		failure = fmt.Errorf("%s: %w", answer.Summary, failure)
-	}
-	fix := "ask for the right to push there, or keep the state in this clone with: git config " + ConfigRemote + " none"
-	if s.remote.takesNotes() {
-		fix = "if it takes only branches: git config " + ConfigStateBranch + " decapod-state; otherwise " + fix
-	}
-	if strings.HasPrefix(answer.Summary, "[remote rejected]") {
-		fix += "; if git names a lock file there that no process holds, remove that file"
-	}
-	return model.ExitFailed.Errorf(CodeRefused, "%s refused %s, and the local state is kept: %w", s.remote.Name, s.remote.Ref, failure).WithFix("%s", fix)
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,10 +23,8 @@ func refFindings(f Facts) []Finding {
 			Fix:     "land a change that takes it out of `protected` in " + PolicyFile,
 		}}
 	case push.Protected && push.Rewrite:
-		pull := "git pull --rebase"
-		if push.Remote != "" {
-			pull += " " + ShellWord(push.Remote) + " " + ShellWord(push.Name)
-		}
+		// A server cannot know what the pusher calls it.
+		pull := "git pull --rebase " + ShellWord(cmp.Or(push.Remote, "origin")) + " " + ShellWord(push.Name)
 		return []Finding{{
 			Code: "protected_branch", Blocking: true,
 			Message: push.Name + " is protected, and this push would drop commits from it",

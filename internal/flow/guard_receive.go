@@ -139,6 +139,8 @@ func (r *arrival) findBase(ctx context.Context) error {
 			return err
 		}
 		candidates = []string{branchPrefix + head, branchPrefix + "main", branchPrefix + "master", branchPrefix + "trunk"}
+	} else if err := env.CheckBaseBranch(r.e.Repo.Config.Get(env.ConfigBase)); err != nil {
+		return err
 	}
 	found := slices.IndexFunc(candidates, func(ref string) bool { return r.refs[ref] != "" })
 	r.outranking = candidates[:max(0, found)]

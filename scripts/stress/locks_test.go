@@ -67,7 +67,7 @@ func TestLockOfTheRemotesOwnProcessIsNamed(t *testing.T) {
 	task := decode[answer](t, w.must(w.first, "todo", "add", "Wanted"))
 	lock := w.stopWhileLocked(w.remote, gitstore.StateRef, "todo", "claim")
 	p := w.command(w.first, "todo", "claim")
-	if p.Run() == nil || !strings.Contains(p.String(), "state.lock") || !strings.Contains(p.String(), "remove that file") {
+	if p.Run() == nil || !strings.Contains(p.String(), "remove refs/decapod/state.lock there") {
 		t.Errorf("the lock and its remedy are not named: %s", p)
 	}
 	check(t, os.Remove(lock))
