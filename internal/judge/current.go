@@ -17,9 +17,10 @@ const landingsHint = "landings"
 
 // search is what a look for a landing had to go on. It is repeated once any of that changes.
 type search struct {
-	Base   model.OID
-	Here   bool      // this clone has the commit
-	Pushed model.OID // the branch, as the remote was last seen to have it
+	Base    model.OID
+	Here    bool      // this clone has the commit
+	Pushed  model.OID // the branch, as the remote was last seen to have it
+	Shallow bool
 }
 
 // Current returns the state, after recording which done tasks the base has come to hold.
@@ -51,7 +52,7 @@ func noteLandings(ctx context.Context, e *env.Env, state *gitstore.Snapshot, wai
 	}
 	searched, remaining := map[model.OID]search{}, map[model.OID]search{}
 	_ = json.Unmarshal([]byte(e.Store.Recall(landingsHint)), &searched)
-	landed := map[model.ID]model.Landed{}
+	landed, seeker := map[model.ID]model.Landed{}, newSeeker(e, base.Commit)
 	for _, task := range waiting {
 		commit := task.Closed.Commit
 		work, err := LoadWork(ctx, state, task.ID)
@@ -65,10 +66,15 @@ func noteLandings(ctx context.Context, e *env.Env, state *gitstore.Snapshot, wai
 		if err != nil {
 			return err
 		}
-		if remaining[commit] = (search{Base: base.Commit, Here: here != "", Pushed: pushed}); searched[commit] == remaining[commit] {
+		last, now := searched[commit], search{Base: base.Commit, Here: here != "", Pushed: pushed, Shallow: e.Repo.Shallow}
+		if remaining[commit] = now; last == now {
 			continue
 		}
-		holder, err := Landing(ctx, e, base.Commit, work.Unit, commit)
+		var past model.OID
+		if now.Base = last.Base; last == now {
+			past = last.Base
+		}
+		holder, err := seeker.after(ctx, past).landing(ctx, work.Unit, commit)
 		if err != nil {
 			return err
 		}

@@ -25,12 +25,49 @@ const seriesSeconds = 60
 // Landing returns a commit of the base that holds a unit's change at the given
 // commit, by merge, rebase or squash. It returns "" when none is known to.
 func Landing(ctx context.Context, e *env.Env, base model.OID, unit model.Unit, commit model.OID) (model.OID, error) {
-	here, err := e.Store.ResolveCommit(ctx, string(commit))
+	return newSeeker(e, base).landing(ctx, unit, commit)
+}
+
+// A seeker looks for landings in one base.
+type seeker struct {
+	*env.Env
+	base model.OID
+	// past is an earlier base in which the change was not found, or "". Only what has come since is tried.
+	past model.OID
+
+	// These are worked out once, however many tasks are looked for.
+	since   map[model.OID][]model.OID
+	patches map[gitstore.Step]model.OID
+}
+
+func newSeeker(e *env.Env, base model.OID) seeker {
+	return seeker{Env: e, base: base, since: map[model.OID][]model.OID{}, patches: map[gitstore.Step]model.OID{}}
+}
+
+// after returns a seeker that goes on from an earlier base, if this clone still has that.
+func (s seeker) after(ctx context.Context, past model.OID) seeker {
+	if _, known := s.since[past]; !known && past.Valid() {
+		if commits, err := s.Store.Since(ctx, past, s.base, true); err == nil {
+			s.since[past] = commits
+		}
+	}
+	if _, known := s.since[past]; known {
+		s.past = past
+	}
+	return s
+}
+
+func (s seeker) tried(commit model.OID) bool {
+	return s.past != "" && !slices.Contains(s.since[s.past], commit)
+}
+
+func (s seeker) landing(ctx context.Context, unit model.Unit, commit model.OID) (model.OID, error) {
+	here, err := s.Store.ResolveCommit(ctx, string(commit))
 	if err != nil {
 		return "", err
 	}
 	if here != "" {
-		if holder, err := landingOfBranch(ctx, e, base, unit, here); holder != "" || err != nil {
+		if holder, err := s.landingOfBranch(ctx, unit, here); holder != "" || err != nil {
 			return holder, err
 		}
 	}
@@ -38,32 +75,32 @@ func Landing(ctx context.Context, e *env.Env, base model.OID, unit model.Unit, c
 		return "", nil
 	}
 	if here == "" {
-		return landingByPatch(ctx, e, base, *unit.Submitted, maxSeries)
+		return s.landingByPatch(ctx, *unit.Submitted, maxSeries)
 	}
-	holder, err := landingByPatch(ctx, e, base, *unit.Submitted, 1)
+	holder, err := s.landingByPatch(ctx, *unit.Submitted, 1)
 	if holder == "" || err != nil {
 		return "", err
 	}
 	// A patch id is blind to position and white space, so a merge has the last word.
-	return firstHolder(ctx, e, []model.OID{holder}, here)
+	return s.firstHolder(ctx, []model.OID{holder}, here)
 }
 
 // landingOfBranch also tries what a review added to the branch before it was squashed.
-func landingOfBranch(ctx context.Context, e *env.Env, base model.OID, unit model.Unit, commit model.OID) (model.OID, error) {
-	if holder, err := landingOf(ctx, e, base, commit); holder != "" || err != nil {
+func (s seeker) landingOfBranch(ctx context.Context, unit model.Unit, commit model.OID) (model.OID, error) {
+	if holder, err := s.landingOf(ctx, commit); holder != "" || err != nil {
 		return holder, err
 	}
-	local, err := Tip(ctx, e, unit)
+	local, err := Tip(ctx, s.Env, unit)
 	if err != nil {
 		return "", err
 	}
-	pushed, err := PushedTip(ctx, e, unit.Branch)
+	pushed, err := PushedTip(ctx, s.Env, unit.Branch)
 	if err != nil {
 		return "", err
 	}
 	for _, tip := range slices.Compact([]model.OID{local, pushed}) {
-		if grown, _ := e.Store.Holds(ctx, tip, commit); grown && tip != commit {
-			if holder, err := landingOf(ctx, e, base, tip); holder != "" || err != nil {
+		if grown, _ := s.Store.Holds(ctx, tip, commit); grown && tip != commit {
+			if holder, err := s.landingOf(ctx, tip); holder != "" || err != nil {
 				return holder, err
 			}
 		}
@@ -72,40 +109,41 @@ func landingOfBranch(ctx context.Context, e *env.Env, base model.OID, unit model
 }
 
 // landingOf looks for a commit of the base to which merging this one adds nothing.
-func landingOf(ctx context.Context, e *env.Env, base, commit model.OID) (model.OID, error) {
-	fork, err := e.Store.MergeBase(ctx, commit, base)
-	if err != nil || fork == "" || fork == base && fork != commit {
+func (s seeker) landingOf(ctx context.Context, commit model.OID) (model.OID, error) {
+	fork, err := s.Store.MergeBase(ctx, commit, s.base)
+	if err != nil || fork == "" || fork == s.base && fork != commit {
 		return "", err
 	}
 	if fork == commit {
-		return base, nil
+		return s.base, nil
 	}
-	tree, err := e.Store.TreeOf(ctx, commit)
+	tree, err := s.Store.TreeOf(ctx, commit)
 	if err != nil {
 		return "", err
 	}
-	change, err := changeSince(ctx, e, fork, tree)
+	change, err := changeSince(ctx, s.Env, fork, tree)
 	if err != nil || len(change) == 0 {
 		return "", err
 	}
-	args := []string{"--first-parent", "--reverse", string(base), "^" + string(fork), "--"}
+	args := []string{"--first-parent", "--reverse", string(s.base), "^" + string(fork), "--"}
 	for _, file := range change[:min(len(change), maxPathspecs)] {
 		args = append(args, file.Path)
 	}
-	candidates, err := e.Store.RevList(ctx, args...)
+	candidates, err := s.Store.RevList(ctx, args...)
 	if err != nil || len(candidates) == 0 {
 		return "", err
 	}
-	return firstHolder(ctx, e, slices.Compact(append(candidates[:min(len(candidates), maxMergeTests)], base)), commit)
+	candidates = slices.DeleteFunc(candidates, s.tried)
+	return s.firstHolder(ctx, slices.Compact(append(candidates[:min(len(candidates), maxMergeTests)], s.base)), commit)
 }
 
-func firstHolder(ctx context.Context, e *env.Env, candidates []model.OID, commit model.OID) (model.OID, error) {
+func (s seeker) firstHolder(ctx context.Context, candidates []model.OID, commit model.OID) (model.OID, error) {
 	for _, candidate := range candidates {
-		merged, _, err := e.Store.MergeTree(ctx, candidate, commit)
+		merged, _, err := s.Store.MergeTree(ctx, candidate, commit)
 		if err != nil {
 			return "", err
 		}
-		if own, err := e.Store.TreeOf(ctx, candidate); merged == own || err != nil {
+		if own, err := s.Store.TreeOf(ctx, candidate); merged == own || err != nil {
 			return candidate, err
 		}
 	}
@@ -114,38 +152,49 @@ func firstHolder(ctx context.Context, e *env.Env, candidates []model.OID, commit
 
 // landingByPatch knows a change by what was recorded of it, for a clone that never
 // had it: as one commit of the base, or as a series of up to longest.
-func landingByPatch(ctx context.Context, e *env.Env, base model.OID, submitted model.Submission, longest int) (model.OID, error) {
-	if from, err := e.Store.ResolveCommit(ctx, string(submitted.From)); from == "" || from == base || err != nil {
+func (s seeker) landingByPatch(ctx context.Context, submitted model.Submission, longest int) (model.OID, error) {
+	if from, err := s.Store.ResolveCommit(ctx, string(submitted.From)); from == "" || from == s.base || err != nil {
 		return "", err
 	}
-	line, err := firstParents(ctx, e, submitted.From, base)
+	line, err := s.firstParents(ctx, submitted.From)
 	if err != nil {
 		return "", err
 	}
 	for _, step := range line {
-		if tree, err := e.Store.TreeOf(ctx, step.To); tree == submitted.Tree || err != nil {
+		if tree, err := s.Store.TreeOf(ctx, step.To); tree == submitted.Tree || err != nil {
 			return step.To, err
 		}
 	}
 	for length := 1; length <= longest && submitted.Patch != ""; length++ {
 		var steps []gitstore.Step
 		for i := 0; i+length <= len(line); i++ {
-			if first, last := line[i], line[i+length-1]; last.seconds-first.seconds <= seriesSeconds {
+			if first, last := line[i], line[i+length-1]; last.seconds-first.seconds <= seriesSeconds && !s.tried(last.To) {
 				steps = append(steps, gitstore.Step{From: first.From, To: last.To})
 			}
 		}
 		if len(steps) == 0 {
 			break
 		}
-		patches, err := e.Store.PatchIDs(ctx, steps)
-		if err != nil {
+		if err := s.learnPatches(ctx, steps); err != nil {
 			return "", err
 		}
-		if i := slices.IndexFunc(steps, func(step gitstore.Step) bool { return patches[step.To] == submitted.Patch }); i >= 0 {
+		if i := slices.IndexFunc(steps, func(step gitstore.Step) bool { return s.patches[step] == submitted.Patch }); i >= 0 {
 			return steps[i].To, nil
 		}
 	}
 	return "", nil
+}
+
+func (s seeker) learnPatches(ctx context.Context, steps []gitstore.Step) error {
+	steps = slices.DeleteFunc(slices.Clone(steps), func(step gitstore.Step) bool { _, known := s.patches[step]; return known })
+	if len(steps) == 0 {
+		return nil
+	}
+	patches, err := s.Store.PatchIDs(ctx, steps)
+	for _, step := range steps {
+		s.patches[step] = patches[step.To]
+	}
+	return err
 }
 
 type timedStep struct {
@@ -154,8 +203,8 @@ type timedStep struct {
 }
 
 // firstParents returns the steps by which the base has moved since a commit, oldest first.
-func firstParents(ctx context.Context, e *env.Env, since, base model.OID) ([]timedStep, error) {
-	lines, err := e.Repo.Git("rev-list", "--first-parent", "--reverse", "--timestamp", "--parents", string(base), "^"+string(since)).Lines(ctx)
+func (s seeker) firstParents(ctx context.Context, since model.OID) ([]timedStep, error) {
+	lines, err := s.Repo.Git("rev-list", "--first-parent", "--reverse", "--timestamp", "--parents", string(s.base), "^"+string(since)).Lines(ctx)
 	var steps []timedStep
 	for _, line := range lines[:min(len(lines), maxCandidates)] {
 		var step timedStep
