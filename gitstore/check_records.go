@@ -28,21 +28,20 @@ func (s *Snapshot) Scan(ctx context.Context, each func(path string, record model
 	if err != nil {
 		return err
 	}
-	var paths []string
-	var ids []model.OID
+	var files []Stored
 	for _, file := range all {
 		switch {
 		case model.KindOf(file.Path).New() == nil:
 		case filemode.FileMode(file.New.Mode) == filemode.Submodule:
 			each(file.Path, nil, errors.New("it is not a file"))
 		default:
-			paths, ids = append(paths, file.Path), append(ids, file.New.ID)
+			files = append(files, Stored{file.Path, file.New.ID})
 		}
 	}
-	return s.store.readBlobs(ctx, ids, model.MaxRecordSize, func(i int, data []byte) {
-		record, err := model.Decode(paths[i], data)
-		each(paths[i], record, err)
-	})
+	return ReadEach(ctx, s, files, func(file Stored, data []byte) func() {
+		record, problem := model.Decode(file.Path, data)
+		return func() { each(file.Path, record, problem) }
+	}, func(report func()) error { report(); return nil })
 }
 
 // RunKeyAt returns the key whose verdict reads the file at a path, or "".

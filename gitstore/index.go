@@ -34,7 +34,7 @@ const stampTable = `CREATE TABLE stamp (state TEXT NOT NULL); INSERT INTO stamp 
 type Index struct {
 	layout
 	store *Store
-	// aside is set for a state that is not the local one. Its index is kept in memory.
+	// aside is set for a state that is not the local one. Its index is not kept.
 	aside bool
 
 	mu    sync.Mutex
@@ -59,12 +59,12 @@ func fromIndex(err error) error {
 }
 
 // query runs work on an index that is at least as new as the snapshot. When the
-// file fails it is rebuilt, and where it cannot be written it is built in memory.
+// file fails it is rebuilt, and where it cannot be written it is built for this process alone.
 func (s *Snapshot) query(ctx context.Context, work func(db *sql.DB) error) error {
 	ix := cmp.Or(s.index, &s.store.index)
-	ways := []func() (*sql.DB, error){ix.openFile, ix.recreateFile, openMemory}
+	ways := []func() (*sql.DB, error){ix.openFile, ix.recreateFile, openTemporary, openMemory}
 	if ix.aside {
-		ways = ways[len(ways)-1:]
+		ways = ways[len(ways)-2:]
 	}
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
@@ -113,6 +113,9 @@ func (ix *Index) recreateFile() (*sql.DB, error) {
 func (ix *Index) remove() error {
 	return errors.Join(os.RemoveAll(ix.path()+"-journal"), os.RemoveAll(ix.path()))
 }
+
+// openTemporary spills what outgrows its cache into a file that has no name.
+func openTemporary() (*sql.DB, error) { return openDatabase("") }
 
 func openMemory() (*sql.DB, error) { return openDatabase(":memory:") }
 
