@@ -110,7 +110,7 @@ cd "$work"
 run 'git clone -q origin.git second && cd second'
 run 'git decapod todo list --all'
 printed 'landed +Greet by name'
-printed 'open +Greet in French'
+printed 'ready +Greet in French'
 run 'git decapod verify'
 printed 'passed +test'
 run 'git decapod log'
