@@ -55,11 +55,11 @@ func storeChanges(diffs *bufio.Reader, w *indexWriter) error {
 		sides := strings.Fields(strings.TrimLeft(head, ":"))
 		parents := len(sides)/2 - 1
 		if head[0] != ':' {
-			commit, budget = strings.TrimSuffix(head, "\x00"), maxWalkEntries
+			commit, budget = strings.TrimSuffix(head, "\x00"), maxStateEntries
 			continue
 		}
 		if budget < 0 {
-			return model.ExitFailed.Errorf(CodeStateTooLarge, "state commit %s changes more than %d files and directories", commit, maxWalkEntries).
+			return model.ExitFailed.Errorf(CodeStateTooLarge, "state commit %s changes more than %d files and directories", commit, maxStateEntries).
 				WithFix("git decapod log --all")
 		}
 		path, err := diffs.ReadString(0)

@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"bufio"
 	"os"
 	"slices"
 	"strings"
@@ -92,4 +93,14 @@ func TestHistoryFollowsTheState(t *testing.T) {
 	c.git.Git("update-ref", StateRef, string(added))
 	c.edit(task.ID, func(task *model.Task) { task.Title = "another way" })
 	count("rewound", 2)
+}
+
+func TestHistoryRefusesACommitPastTheLimit(t *testing.T) {
+	t.Parallel()
+	half := "commit\x00" + strings.Repeat(":000000 040000 0 1 A\x00dir\x00", maxStateEntries/2+1)
+	read := func(diffs string) error {
+		return storeChanges(bufio.NewReader(strings.NewReader(diffs)), &indexWriter{})
+	}
+	check(t, read(half+half))
+	wantCode(t, read(half+strings.TrimPrefix(half, "commit\x00")), CodeStateTooLarge)
 }
