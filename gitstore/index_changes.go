@@ -1,13 +1,10 @@
 package gitstore
 
 import (
-	"bufio"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"io"
-	"strings"
 
 	"git-decapod/model"
 )
@@ -33,53 +30,52 @@ func (s *Store) fillChanges(ctx context.Context, w *indexWriter, from, to model.
 	if err != nil {
 		return err
 	}
-	var request strings.Builder
+	// git diff-tree would be quicker, but holds all that a commit changes in memory, and has no limit on that.
 	for _, commit := range commits {
-		request.WriteString(string(commit) + "\n")
-	}
-	// With -c, a merge lists only what differs from every parent. With -t, directories count towards the limit.
-	diff := s.repo.Git("diff-tree", "--stdin", "--root", "-t", "-c", "--raw", "--no-abbrev", "--no-renames", "-z")
-	return diff.Stdin(strings.NewReader(request.String())).Read(ctx, func(out *bufio.Reader) error { return storeChanges(out, w) })
-}
-
-// storeChanges reads a commit's id, and then for each file each parent's mode and the commit's, their objects, and the path.
-func storeChanges(diffs *bufio.Reader, w *indexWriter) error {
-	var commit string
-	for budget := 0; w.err == nil; budget-- {
-		head, err := diffs.ReadString(0)
-		if errors.Is(err, io.EOF) {
-			return nil
+		change, err := s.changeBy(ctx, commit)
+		if errors.Is(err, errTreeTooLarge) {
+			s.warnf("state commit %s is left out of the history: %v", commit.Short(), err)
+			continue
 		} else if err != nil {
 			return err
 		}
-		sides := strings.Fields(strings.TrimLeft(head, ":"))
-		parents := len(sides)/2 - 1
-		if head[0] != ':' {
-			commit, budget = strings.TrimSuffix(head, "\x00"), maxStateEntries
-			continue
+		for _, file := range change {
+			w.exec(`INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)`, file.Path, commit, file.Old.ID, file.New.ID)
 		}
-		if budget < 0 {
-			return model.ExitFailed.Errorf(CodeStateTooLarge, "state commit %s changes more than %d files and directories", commit, maxStateEntries).
-				WithFix("git decapod log --all")
-		}
-		path, err := diffs.ReadString(0)
-		if err != nil {
-			return err
-		}
-		blob := func(side int) string {
-			if !strings.HasPrefix(sides[side], "1") || sides[side] == "160000" {
-				return ""
-			}
-			return sides[parents+1+side]
-		}
-		if old, current := blob(0), blob(parents); old != "" || current != "" {
-			w.exec(`INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)`, strings.TrimSuffix(path, "\x00"), commit, old, current)
+		if w.err != nil {
+			return w.err
 		}
 	}
-	return w.err
+	return nil
 }
 
-// Revision is what one operation did to one file. Of a merge, that is only what it took from neither parent.
+// changeBy returns what a commit did. Of a merge, that is only what it took from neither parent.
+func (s *Store) changeBy(ctx context.Context, commit model.OID) (own model.Change, err error) {
+	parents, err := s.Parents(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	parents = append(parents, "", "")
+	trees, err := each(model.Sides[model.OID]{Base: parents[0], Local: commit, Published: parents[1]},
+		func(id model.OID) (model.OID, error) { return s.TreeOf(ctx, id) })
+	if err != nil {
+		return nil, err
+	}
+	change, err := s.Diff(ctx, trees.Base, trees.Local)
+	if err != nil || parents[1] == "" {
+		return change, err
+	}
+	for _, file := range change {
+		if other, err := s.Lookup(ctx, trees.Published, file.Path); err != nil {
+			return nil, err
+		} else if other != file.New.ID {
+			own = append(own, file)
+		}
+	}
+	return own, nil
+}
+
+// Revision is what one operation did to one file.
 type Revision struct {
 	Event
 	Path          string
