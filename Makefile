@@ -12,7 +12,7 @@ VERSION := $(shell sh scripts/version.sh)
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --no-show-signature --format=%ct 2>/dev/null || date +%s)
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DISTDIR := dist
-LINTER_VERSION := 2.15.0
+LINTER_VERSION := 2.16.0
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/golangci-lint
 FUZZTIME ?= 6s
 FUZZ_TARGETS := model:FuzzDecode model:FuzzMergeRecord model:FuzzLargeRecord \

@@ -20,7 +20,7 @@ const (
 // withContainers adds the keys about containers to those of policy.toml.
 func (fs fields) withContainers() fields {
 	return append(fs,
-		quoted("container_image", `"docker.io/library/golang:1.26"`),
+		quoted("container_image", `"docker.io/library/golang:1.27"`),
 		quoted("container_dockerfile", `".decapod/container/Dockerfile"`),
 		boolean("container_network", "true"),
 		quoted("container_memory", `"4g"`),

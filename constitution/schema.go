@@ -71,7 +71,7 @@ func proofsSchema() *schema {
 			list("tests", `["test/**"]`),
 			quoted("expect", `'[1-9]\d* passed'`),
 			quoted("max_age", `"168h"`),
-			quoted("image", `"docker.io/library/golang:1.26"`),
+			quoted("image", `"docker.io/library/golang:1.27"`),
 		},
 	}
 }
