@@ -41,7 +41,7 @@ func screen(v *voice) string {
 func TestProgress(t *testing.T) {
 	t.Parallel()
 	const erase = "\r\x1b[K"
-	on := func(w io.Writer) *voice { return &voice{w: w, terminal: true, Terminal: text.Terminal{Redraws: true}} }
+	on := func(w io.Writer) *voice { return &voice{w: w, terminal: true, Redraws: true} }
 	for name, c := range map[string]struct {
 		change func(*voice)
 		shared bool

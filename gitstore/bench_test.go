@@ -21,7 +21,7 @@ func BenchmarkCommands(b *testing.B) {
 	}
 	c.add(tasks...)
 	check(b, c.claim(tasks[0].ID, "bot"))
-	c.list(TaskQuery{Query: Query{Limit: 1}})
+	c.list(TaskQuery{Limit: 1})
 
 	list := func(q TaskQuery) func(*clone) {
 		return func(c *clone) { c.list(q) }
@@ -39,9 +39,9 @@ func BenchmarkCommands(b *testing.B) {
 			_, err = snapshot.Ticket(ctx, id)
 			check(b, err)
 		}},
-		{"ready", list(TaskQuery{Query: Query{States: unfinished, Limit: 20}, Claimed: new(false), Blocked: new(false)})},
-		{"list", list(TaskQuery{Query: Query{States: unfinished, Limit: 50}})},
-		{"list all", list(TaskQuery{Query: Query{States: unfinished}})},
+		{"ready", list(TaskQuery{States: unfinished, Limit: 20, Claimed: new(false), Blocked: new(false)})},
+		{"list", list(TaskQuery{States: unfinished, Limit: 50})},
+		{"list all", list(TaskQuery{States: unfinished})},
 		{"held", list(TaskQuery{Holder: "bot"})},
 		{"search", list(TaskQuery{Words: "1234"})},
 		{"add", func(c *clone) { c.add(newTask("one more")) }},

@@ -141,14 +141,14 @@ func TestEverydayQueriesUseIndexes(t *testing.T) {
 		first string // how the plan finds its first rows
 		sorts bool   // only where those rows are few
 	}{
-		"show":       {TaskQuery{Query: Query{ID: "x"}}, "by_id (id=?", true},
-		"children":   {TaskQuery{Query: Query{Owner: "x"}}, "by_owner (owner=?", true},
-		"dependents": {TaskQuery{Query: Query{Links: []model.Link{{Name: model.LinkDependsOn, Value: "x"}}}}, "by_value (name=? AND value=?", true},
+		"show":       {TaskQuery{ID: "x"}, "by_id (id=?", true},
+		"children":   {TaskQuery{Owner: "x"}, "by_owner (owner=?", true},
+		"dependents": {TaskQuery{Links: []model.Link{{Name: model.LinkDependsOn, Value: "x"}}}, "by_value (name=? AND value=?", true},
 		"holder":     {TaskQuery{Query: unfinished, Holder: "x"}, "by_value (name=? AND value=?", true},
 		"claimed":    {TaskQuery{Query: unfinished, Claimed: new(true)}, "held USING COVERING INDEX", true},
 		"list":       {TaskQuery{Query: unfinished}, "COVERING INDEX unfinished (kind=? AND state=?", false},
-		"list all":   {TaskQuery{Query: Query{Limit: 50}}, "by_rank (kind=?", false},
-		"list done":  {TaskQuery{Query: Query{States: []string{model.StateUnlanded, model.StateSettled}, Limit: 50}}, "by_rank (kind=?", false},
+		"list all":   {TaskQuery{Limit: 50}, "by_rank (kind=?", false},
+		"list done":  {TaskQuery{States: []string{model.StateUnlanded, model.StateSettled}, Limit: 50}, "by_rank (kind=?", false},
 		"ready":      {TaskQuery{Query: unfinished, Claimed: new(false), Blocked: new(false)}, "COVERING INDEX unfinished (kind=? AND state=?", false},
 	} {
 		query := test.query.statement(nil)

@@ -25,7 +25,7 @@ type TaskQuery struct {
 
 // ReadyTasks selects up to limit of those that nobody holds and nothing blocks.
 func ReadyTasks(limit int) TaskQuery {
-	return TaskQuery{Query: Query{States: []string{model.StateUnfinished}, Limit: limit}, Claimed: new(false), Blocked: new(false)}
+	return TaskQuery{States: []string{model.StateUnfinished}, Limit: limit, Claimed: new(false), Blocked: new(false)}
 }
 
 // Listed is a task as lists show it: like what Find returns, not for writing back.

@@ -46,11 +46,11 @@ func TestTaskFilters(t *testing.T) {
 		want  string
 	}{
 		"all":          {TaskQuery{}, "urgent mine theirs unlanded archived waits freed orphan"},
-		"limit":        {TaskQuery{Query: Query{Limit: 2}}, "urgent mine"},
-		"newest":       {TaskQuery{Query: Query{Newest: true, Limit: 2}}, "orphan freed"},
-		"id":           {TaskQuery{Query: Query{ID: archived.ID}}, "archived"},
-		"parent":       {TaskQuery{Query: Query{Owner: urgent.ID}}, "mine"},
-		"states":       {TaskQuery{Query: Query{States: []string{model.StateArchived, model.StateUnlanded}}}, "unlanded archived"},
+		"limit":        {TaskQuery{Limit: 2}, "urgent mine"},
+		"newest":       {TaskQuery{Newest: true, Limit: 2}, "orphan freed"},
+		"id":           {TaskQuery{ID: archived.ID}, "archived"},
+		"parent":       {TaskQuery{Owner: urgent.ID}, "mine"},
+		"states":       {TaskQuery{States: []string{model.StateArchived, model.StateUnlanded}}, "unlanded archived"},
 		"tag":          {TaskQuery{Query: link(model.LinkTag, "UI")}, "urgent mine"},
 		"accented tag": {TaskQuery{Query: link(model.LinkTag, "été")}, "urgent"},
 		"kind":         {TaskQuery{Query: link(model.LinkKind, "bug")}, "urgent"},
@@ -190,7 +190,7 @@ func TestLongListsKeepTheirOrder(t *testing.T) {
 	}
 	c.add(tasks...)
 	for _, limit := range []int{parallel.Batch - 1, parallel.Batch, parallel.Batch + 1, len(tasks)} {
-		listed, err := c.now().listed(t.Context(), TaskQuery{Query: Query{States: []string{model.StateUnfinished}, Limit: limit}})
+		listed, err := c.now().listed(t.Context(), TaskQuery{States: []string{model.StateUnfinished}, Limit: limit})
 		check(t, err)
 		if !slices.EqualFunc(listed, tasks[:limit], func(got Listed, want *model.Task) bool { return got.Task.ID == want.ID }) {
 			t.Errorf("with a limit of %d, the %d tasks listed are not the oldest in order", limit, len(listed))
@@ -209,8 +209,8 @@ func TestSearchForAWordThatManyHold(t *testing.T) {
 	}
 	tasks[0].Tags, tasks[3].Title, tasks[7].Title = []model.Text{"rare"}, "common 3", "common 7"
 	c.add(tasks...)
-	same(t, "titles, then the newest", c.ranked(TaskQuery{Words: "comm", Query: Query{Limit: 4}}), "common 7", "common 3", "t509", "t508")
-	same(t, "a filter reaches the oldest", c.ranked(TaskQuery{Words: "common ground", Query: Query{Links: []model.Link{{Name: model.LinkTag, Value: "rare"}}}}), "t0")
+	same(t, "titles, then the newest", c.ranked(TaskQuery{Words: "comm", Limit: 4}), "common 7", "common 3", "t509", "t508")
+	same(t, "a filter reaches the oldest", c.ranked(TaskQuery{Words: "common ground", Links: []model.Link{{Name: model.LinkTag, Value: "rare"}}}), "t0")
 	c.put(newComment(tasks[7].ID, "common"), newComment(tasks[1].ID, "common"))
 	if all := c.ranked(TaskQuery{Words: "common"}); len(all) != len(tasks) || all[2] != "t1" {
 		t.Errorf("%d tasks, starting with %v; want each of %d once, and t1 third", len(all), all[:3], len(tasks))

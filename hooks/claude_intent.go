@@ -19,7 +19,7 @@ type refusal struct {
 }
 
 func refuse(code model.InterlockCode, message, fix string) refusal {
-	return refusal{Interlock: model.Interlock{Obstacle: model.Obstacle{Code: code}, Message: message, Fix: fix}}
+	return refusal{Code: code, Message: message, Fix: fix}
 }
 
 func (r refusal) at(dir string) refusal {

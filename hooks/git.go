@@ -17,7 +17,7 @@ import (
 // PreCommit judges the staged tree.
 func PreCommit(ctx context.Context, e *env.Env) (proofs.Report, error) {
 	if used, err := inUse(ctx, e); !used {
-		return proofs.Report{Verdict: model.Verdict{Allowed: true}}, err
+		return proofs.Report{Allowed: true}, err
 	}
 	return flow.GuardCommit(ctx, e)
 }

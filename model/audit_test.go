@@ -57,8 +57,8 @@ func TestGatesThatOnlyFailTogether(t *testing.T) {
 
 func TestOnlyADependableFailureIsACatch(t *testing.T) {
 	t.Parallel()
-	failing := func(cause Cause) Run { return Run{Result: Result{Status: RunFailed, Cause: cause}} }
-	pass, fail, missing := Run{Result: Result{Status: RunPassed}}, failing(""), failing(CauseMissingProgram)
+	failing := func(cause Cause) Run { return Run{Status: RunFailed, Cause: cause} }
+	pass, fail, missing := Run{Status: RunPassed}, failing(""), failing(CauseMissingProgram)
 	for i, test := range []struct {
 		runs          []Run
 		flakyOnChange bool

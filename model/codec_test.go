@@ -93,7 +93,7 @@ func TestEveryKindRoundTrips(t *testing.T) {
 		&Claim{Task: id, Holder: by, Nonce: "007", At: noon(), Lease: time.Hour, ExpiresAt: noon().Add(1), TakenFrom: Person("ada")},
 		&Comment{ID: taskID(1), Task: id, Text: "two\nlines\n", By: by, At: noon()},
 		&Unit{Task: id, Branch: "no", Submitted: &Submission{Commit: oid("1"), Tree: oid("0"), From: oid("e"), Gates: gates, By: by, At: noon()}},
-		&Run{ID: taskID(1), Key: key, Gate: "test", Tree: oid("1"), Result: Result{Status: RunFailed, ExitCode: -1}, Replaces: []ID{id}, At: noon()},
+		&Run{ID: taskID(1), Key: key, Gate: "test", Tree: oid("1"), Status: RunFailed, ExitCode: -1, Replaces: []ID{id}, At: noon()},
 		&Receipt{Commit: oid("1"), Tree: oid("2"), Task: id, Title: "<<", Gates: gates, By: by, At: noon()},
 		newConflict(ConflictEdit, KindTask.PathOf(id), "title", make([]byte, MaxRecordSize), []byte("\xff")).Stamp(oid("1"), noon()),
 	} {

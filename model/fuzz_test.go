@@ -31,7 +31,7 @@ func samples() []Record {
 		&Claim{Task: task.ID, Holder: by, Nonce: "007", At: noon(), ExpiresAt: noon()},
 		&Comment{ID: taskID(1), Task: task.ID, Text: " quoted\n", By: by, At: noon()},
 		&Unit{Task: task.ID, Branch: "topic"},
-		&Run{ID: taskID(1), Key: key, Gate: "test", Tree: oid("1"), Result: Result{Status: RunFailed}, At: noon()},
+		&Run{ID: taskID(1), Key: key, Gate: "test", Tree: oid("1"), Status: RunFailed, At: noon()},
 		&Receipt{Commit: oid("1"), Tree: oid("2"), Task: task.ID, Title: "title", Gates: []Evidence{{Name: "test", Key: key}}, By: by, At: noon()},
 		newConflict(ConflictEdit, task.Path(), "title", []byte("a\n"), []byte("b\n")).Stamp(oid("1"), noon()),
 	}

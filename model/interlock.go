@@ -97,21 +97,22 @@ func (f DecisionFacts) Interlock() *Interlock {
 	if len(open) == 0 {
 		return nil
 	}
-	fix := "git decapod federation add 'WHAT WAS DECIDED' --type decision --source commit:HEAD"
+	var fix strings.Builder
+	fix.WriteString("git decapod federation add 'WHAT WAS DECIDED' --type decision --source commit:HEAD")
 	for _, pattern := range f.Wanted {
 		if slices.ContainsFunc(open, Globs{pattern}.Reaches) {
-			fix += " --path " + ShellWord(pattern)
+			fix.WriteString(" --path " + ShellWord(pattern))
 		}
 	}
-	return &Interlock{Obstacle{Code: DecisionRequired, Path: open[0]}, "the policy wants a decision for " + Abridge(open) + ", and none is active", fix}
+	return &Interlock{Obstacle{Code: DecisionRequired, Path: open[0]}, "the policy wants a decision for " + Abridge(open) + ", and none is active", fix.String()}
 }
 
 func (f DecisionFacts) disputed(node Node, path string) *Interlock {
 	id, by := node.ID.Short(), node.Disputed.By
 	lock := &Interlock{
-		Obstacle: Obstacle{Code: DecisionRequired, Path: path, Decision: node.ID},
-		Message:  fmt.Sprintf("%s falls under decision %s (%s), which %s disputes", path, id, node.Title, by),
-		Fix:      "git decapod federation settle " + id + " --reason 'WHY IT STANDS'",
+		Code: DecisionRequired, Path: path, Decision: node.ID,
+		Message: fmt.Sprintf("%s falls under decision %s (%s), which %s disputes", path, id, node.Title, by),
+		Fix:     "git decapod federation settle " + id + " --reason 'WHY IT STANDS'",
 	}
 	if !f.Actor.Person && f.Actor.Name() != by.Name() {
 		if lock.Fix = "have a person run: " + lock.Fix; f.Task != "" {

@@ -13,7 +13,7 @@ func TestHealth(t *testing.T) {
 	t.Parallel()
 	run := func(status RunStatus, age time.Duration, replaces ...ID) Run {
 		// At claims that every run is new.
-		return Run{ID: NewID("run", noon().Add(-age), rand.Reader), Result: Result{Status: status}, At: noon(), Replaces: replaces}
+		return Run{ID: NewID("run", noon().Add(-age), rand.Reader), Status: status, At: noon(), Replaces: replaces}
 	}
 	const day = 24 * time.Hour
 	old, failure, future := run(RunPassed, 2*day), run(RunFailed, day), run(RunPassed, -day)
@@ -50,7 +50,7 @@ func obligationChain(length int) ObligationFacts {
 		Held:   map[OID]bool{oid("1"): true},
 	}
 	for i := range length {
-		o := Obligation{ID: ID(fmt.Sprint(i)), Proofs: []string{"test"}, Bound: &Binding{StateCommit: StateCommit{Head: oid("1")}}}
+		o := Obligation{ID: ID(fmt.Sprint(i)), Proofs: []string{"test"}, Bound: &Binding{Head: oid("1")}}
 		if i+1 < length {
 			o.DependsOn = []ID{ID(fmt.Sprint(i + 1))}
 		}

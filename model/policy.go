@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -49,11 +50,12 @@ func (g Gate) CommandLine() string {
 	if g.Args == nil {
 		return g.Command
 	}
-	line := ShellWord(g.Command)
+	var line strings.Builder
+	line.WriteString(ShellWord(g.Command))
 	for _, arg := range g.Args {
-		line += " " + ShellWord(arg)
+		line.WriteString(" " + ShellWord(arg))
 	}
-	return line
+	return line.String()
 }
 
 // Setup says how a checkout is made ready for gates.

@@ -60,7 +60,7 @@ func (s *Scope) add(entry ScopeEntry) ([]byte, error) {
 
 // WriteScope writes the record of the entries that walk yields, in the order of their paths.
 func WriteScope(w io.Writer, base, head OID, walk func(yield func(ScopeEntry) error) error) (*Scope, error) {
-	s := &Scope{StateCommit: StateCommit{Base: base, Head: head}, encoder: scopeEncoder()}
+	s := &Scope{Base: base, Head: head, encoder: scopeEncoder()}
 	out := bufio.NewWriter(w)
 	items := s.encoder.NewEncoder(out)
 	if err := items.Encode(scopeHeader{Magic: scopeMagic, Version: scopeVersion, Base: base, Head: head}); err != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 func run(n int, status RunStatus, replaces ...int) Run {
-	run := Run{ID: taskID(n), Result: Result{Status: status}}
+	run := Run{ID: taskID(n), Status: status}
 	for _, other := range replaces {
 		run.Replaces = append(run.Replaces, taskID(other))
 	}

@@ -57,9 +57,9 @@ func TestRanking(t *testing.T) {
 		want  string
 	}{
 		{Query{Words: "zebra"}, "aa/, bb/, cc/"},
-		{Query{Words: "zebra", Scope: Scope{Op: "Land"}, Limit: 3}, "bb/, aa/, cc/"},
-		{Query{Words: "zebra", Scope: Scope{Op: "land", Paths: []string{"./zoo/pen.go"}}, Limit: 3}, "cc/, bb/, aa/"},
-		{Query{Scope: Scope{Paths: []string{"zoo/**"}}}, "cc/"},
+		{Query{Words: "zebra", Op: "Land", Limit: 3}, "bb/, aa/, cc/"},
+		{Query{Words: "zebra", Op: "land", Paths: []string{"./zoo/pen.go"}, Limit: 3}, "cc/, bb/, aa/"},
+		{Query{Paths: []string{"zoo/**"}}, "cc/"},
 		{Query{Words: "GIRAFFE grazed"}, "git/Café"},
 		{Query{Words: "cafe"}, "git/Café"},
 		{Query{Words: "\"giraffe* (NEAR: -^\x00 \u0301"}, "git/Café"},

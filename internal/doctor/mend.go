@@ -70,7 +70,7 @@ func restoreClaim(e *env.Env, tx *gitstore.Tx, claim model.Claim) error {
 // which replaced that one replaces this. It names no actor and reads no clock,
 // so that two clones write the same one.
 func failedRun(ctx context.Context, state *gitstore.Snapshot, key model.Key, at string) *model.Run {
-	run := &model.Run{ID: model.ID(strings.TrimSuffix(path.Base(at), path.Ext(at))), Key: key, Result: model.Result{Status: model.RunFailed, Cause: model.CauseUnreadable, ExitCode: -1}}
+	run := &model.Run{ID: model.ID(strings.TrimSuffix(path.Base(at), path.Ext(at))), Key: key, Status: model.RunFailed, Cause: model.CauseUnreadable, ExitCode: -1}
 	if !run.ID.Valid() || run.Path() != at {
 		run.ID = model.DerivedID("run", at)
 	}

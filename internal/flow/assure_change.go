@@ -24,7 +24,7 @@ func changeInterlock(ctx context.Context, e *env.Env, state *gitstore.Snapshot, 
 	if model.OpNeedsVerdict(a.Op) || a.Op != model.OpEdit && len(paths) == 0 {
 		verdict, err := foresee(ctx, e, state, a)
 		if refusal, ok := errors.AsType[*model.Error](err); ok && refusal.Exit == model.ExitRefused && model.OpNeedsVerdict(a.Op) {
-			unproven = &model.Interlock{Obstacle: model.Obstacle{Code: model.VerificationRequired}, Message: refusal.Message, Fix: refusal.Fix}
+			unproven = &model.Interlock{Code: model.VerificationRequired, Message: refusal.Message, Fix: refusal.Fix}
 		} else if err != nil {
 			return nil, nil, err
 		} else if paths, unproven = append(paths, verdict.Change.Paths()...), verdict.Interlock(a.Op); model.OpNeedsVerdict(a.Op) {

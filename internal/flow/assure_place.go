@@ -40,8 +40,8 @@ func placeInterlock(ctx context.Context, e *env.Env, state *gitstore.Snapshot, a
 func (t target) ownFile(e *env.Env, actor model.Actor) *model.Interlock {
 	refuse := func(what, fix string) *model.Interlock {
 		return &model.Interlock{
-			Obstacle: model.Obstacle{Code: model.StoreBoundaryViolation, Path: t.path},
-			Message:  fmt.Sprintf("%s holds %s, which only git decapod's commands may change", t.path, what), Fix: fix,
+			Code: model.StoreBoundaryViolation, Path: t.path,
+			Message: fmt.Sprintf("%s holds %s, which only git decapod's commands may change", t.path, what), Fix: fix,
 		}
 	}
 	// Removing a directory removes what is in it.
@@ -75,13 +75,13 @@ func (t target) trespass(actor model.Actor, path string) *model.Interlock {
 	case actor.Person || actor.ID == "" || w != nil && w.Agent.Is(actor):
 	case w != nil:
 		return &model.Interlock{
-			Obstacle: model.Obstacle{Code: model.StoreBoundaryViolation, Path: path},
-			Message:  fmt.Sprintf("%s belongs to the workspace of %s; %s changes the files in its own", t.path, w.Agent, actor),
+			Code: model.StoreBoundaryViolation, Path: path,
+			Message: fmt.Sprintf("%s belongs to the workspace of %s; %s changes the files in its own", t.path, w.Agent, actor),
 		}
 	case t.inCheckout != "":
 		return &model.Interlock{
-			Obstacle: model.Obstacle{Code: model.WorkspaceRequired, Path: path},
-			Message:  fmt.Sprintf("%s is in no workspace; %s changes the files in its own", t.path, actor),
+			Code: model.WorkspaceRequired, Path: path,
+			Message: fmt.Sprintf("%s is in no workspace; %s changes the files in its own", t.path, actor),
 		}
 	}
 	return nil

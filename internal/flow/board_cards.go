@@ -91,7 +91,7 @@ func heldCards(ctx context.Context, e *env.Env, state *gitstore.Snapshot) ([]Car
 // countStages asks the index, which spares the first page a read of every task.
 func countStages(ctx context.Context, e *env.Env, state *gitstore.Snapshot, held []Card) (counts map[tasks.Stage]int, err error) {
 	in := func(state string, blocked *bool) gitstore.TaskQuery {
-		return gitstore.TaskQuery{Query: gitstore.Query{States: []string{state}}, Blocked: blocked, Now: e.Now()}
+		return gitstore.TaskQuery{States: []string{state}, Blocked: blocked, Now: e.Now()}
 	}
 	counts = map[tasks.Stage]int{}
 	for stage, q := range map[tasks.Stage]gitstore.TaskQuery{

@@ -43,11 +43,11 @@ func ShowTaskPage(ctx context.Context, e *env.Env, ref tasks.Ref) (page TaskPage
 		return page, err
 	}
 	page = TaskPage{Task: &detail.Task, Comments: detail.Comments, Proof: proofOf(ctx, e, state, &detail.Task, true)}
-	around := []gitstore.TaskQuery{{Query: gitstore.Query{ID: detail.ID}}}
+	around := []gitstore.TaskQuery{{ID: detail.ID}}
 	seen := map[model.ID]bool{detail.ID: true, "": true}
 	for _, related := range slices.Concat(detail.Dependencies, detail.Dependents, detail.Children, []tasks.Related{{ID: detail.Parent}}) {
 		if !seen[related.ID] {
-			seen[related.ID], around = true, append(around, gitstore.TaskQuery{Query: gitstore.Query{ID: related.ID}})
+			seen[related.ID], around = true, append(around, gitstore.TaskQuery{ID: related.ID})
 		}
 	}
 	if page.Around, err = findCards(ctx, e, state, around...); err != nil {
@@ -93,7 +93,7 @@ func proofOf(ctx context.Context, e *env.Env, state *gitstore.Snapshot, task *ta
 	if stored == nil {
 		return Proof{Unknown: env.InWords(err)}
 	}
-	work := &judge.Work{Ticket: model.Ticket{Task: task.Task, Claim: task.Claim}, Unit: *stored}
+	work := &judge.Work{Task: task.Task, Claim: task.Claim, Unit: *stored}
 	if task.Closed == nil {
 		if tip, err := judge.Tip(ctx, e, *stored); err != nil {
 			return Proof{Unknown: env.InWords(err)}

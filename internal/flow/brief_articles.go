@@ -18,14 +18,14 @@ const (
 
 // articles gives the sections of the constitution that bear most on the task's words and paths.
 func (b briefer) articles(ctx context.Context) (text.Section, error) {
-	query := docs.Query{Scope: docs.Scope{Paths: b.paths}}
+	query := docs.Query{Paths: b.paths}
 	if b.work != nil {
 		query.Words = string(b.work.Task.Title + "\n" + b.work.Task.Description)
 	}
 	hits, err := docs.Best(ctx, b.e, b.rules.Override, query)
 	if hits = b.projectFirst(hits); err == nil && len(hits) == 0 {
 		// Where nothing in particular applies, how to begin still does.
-		hits, err = docs.Best(ctx, b.e, b.rules.Override, docs.Query{Scope: docs.Scope{Op: "start"}, Limit: 1})
+		hits, err = docs.Best(ctx, b.e, b.rules.Override, docs.Query{Op: "start", Limit: 1})
 	}
 	section := text.Section{Name: "article section", Heading: "From the constitution:\n", Share: 20}
 	var commands []string

@@ -26,8 +26,8 @@ func GuardEdit(ctx context.Context, e *env.Env, c Caller, edit Edit) (model.Sign
 	}
 	if (model.Globs{"config", "config.worktree", "worktrees/*/config.worktree"}).Match(t.inGitDir) {
 		return model.Signals{Interlock: &model.Interlock{
-			Obstacle: model.Obstacle{Code: model.StoreBoundaryViolation},
-			Message:  t.path + " says which hooks run, so an agent does not write it directly", Fix: "git config KEY VALUE",
+			Code:    model.StoreBoundaryViolation,
+			Message: t.path + " says which hooks run, so an agent does not write it directly", Fix: "git config KEY VALUE",
 		}}, nil
 	}
 	actor, home, err := c.actorAt(e, t.workspace)
@@ -100,8 +100,8 @@ func protectedInterlock(ctx context.Context, e *env.Env, w *workspaces.Workspace
 		return nil, err
 	}
 	return &model.Interlock{
-		Obstacle: model.Obstacle{Code: model.WorkspaceRequired},
-		Message:  fmt.Sprintf("%s is on the protected branch %s", w.Path, branch),
-		Fix:      "git -C " + model.ShellWord(w.Path) + " switch " + model.ShellWord(w.Branch),
+		Code:    model.WorkspaceRequired,
+		Message: fmt.Sprintf("%s is on the protected branch %s", w.Path, branch),
+		Fix:     "git -C " + model.ShellWord(w.Path) + " switch " + model.ShellWord(w.Branch),
 	}, nil
 }

@@ -74,7 +74,7 @@ func Finish(ctx context.Context, e *env.Env, in FinishInput) (outcome Outcome, e
 	if !in.Land {
 		return outcome.conclude(ctx, e, id)
 	}
-	landed, err := Land(ctx, e, LandInput{Ref: tasks.Ref{ID: string(id)}, Running: in.Running})
+	landed, err := Land(ctx, e, LandInput{ID: string(id), Running: in.Running})
 	if err != nil {
 		return landed, fmt.Errorf("task %s is done, but its landing stopped: %w", id.Short(), err)
 	}

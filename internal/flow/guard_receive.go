@@ -87,7 +87,7 @@ func (r *arrival) judge(ctx context.Context) (refused []Refused, err error) {
 
 func refuseRef(ref string, finding model.Finding) Refused {
 	finding.Blocking = true
-	return Refused{Ref: ref, Verdict: model.Verdict{Findings: []model.Finding{finding}, Fix: finding.Fix}}
+	return Refused{Ref: ref, Findings: []model.Finding{finding}, Fix: finding.Fix}
 }
 
 // explain keeps a clone whose state lives on a branch from being told to prove it.

@@ -85,13 +85,13 @@ func Start(ctx context.Context, e *env.Env, in StartInput) (started Started, err
 	if started.Workspace, err = workspace.Ensure(ctx, e, workspace.Ref{ID: id}, plan); err != nil {
 		if !started.Task.Claim.At.Before(began) {
 			// Nobody could work under this claim, and a new instance's password ends with this process.
-			_, kept := tasks.Release(context.WithoutCancel(ctx), e, tasks.ReleaseInput{Ref: tasks.Ref{ID: id}})
+			_, kept := tasks.Release(context.WithoutCancel(ctx), e, tasks.ReleaseInput{ID: id})
 			e.WarnOf("the task stays claimed", kept)
 		}
 		return started, err
 	}
 	e.WarnOf("the workspace is there, but not set up", prepare(ctx, e, &started.Workspace, box))
-	briefing, err := brief(ctx, e, BriefInput{Ref: tasks.Ref{ID: id}}, started.Workspace.Path)
+	briefing, err := brief(ctx, e, BriefInput{ID: id}, started.Workspace.Path)
 	started.Brief = briefing.Text
 	return started, err
 }

@@ -138,7 +138,7 @@ func (o *Overview) backlog(ctx context.Context, e *env.Env, state *gitstore.Snap
 	if o.Ready, err = tasks.Find(ctx, e, state, gitstore.ReadyTasks(statusRows)); err != nil {
 		return err
 	}
-	o.Unlanded, err = tasks.Find(ctx, e, state, gitstore.TaskQuery{Query: gitstore.Query{States: []string{model.StateUnlanded}, Limit: statusRows}})
+	o.Unlanded, err = tasks.Find(ctx, e, state, gitstore.TaskQuery{States: []string{model.StateUnlanded}, Limit: statusRows})
 	return err
 }
 

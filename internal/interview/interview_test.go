@@ -19,7 +19,7 @@ func newRound(t *testing.T, project string) *Round {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Round{Bank: bank, Progress: Progress{Given: Answers{}, Asked: map[string]bool{}}}
+	return &Round{Bank: bank, Given: Answers{}, Asked: map[string]bool{}}
 }
 
 func give(t *testing.T, r *Round, pairs ...string) {

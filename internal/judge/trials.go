@@ -59,7 +59,7 @@ func (b Bench) With(ctx context.Context, e *env.Env, files map[string]model.File
 // Try works out a gate's key on the bench. Its tests count as inputs, listed or not.
 func (b Bench) Try(ctx context.Context, e *env.Env, gate model.Gate) (Trial, error) {
 	trial := Trial{Bench: b, Facts: &model.GateFacts{Gate: gate}}
-	inputs := []model.Input{{File: model.File{ID: b.Tree}}}
+	inputs := []model.Input{{ID: b.Tree}}
 	if len(gate.Inputs) > 0 {
 		var err error
 		if inputs, err = e.Store.Inputs(ctx, b.Tree, gate.Inputs); err != nil {

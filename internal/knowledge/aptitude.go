@@ -210,9 +210,10 @@ func Promote(ctx context.Context, e *env.Env, in PromoteInput) (Preference, erro
 }
 
 func describe(node model.Node) string {
-	shown := "  " + node.Key + ": " + text.Line(string(node.Title)) + "\n" + text.Indent("  ", string(node.Body))
+	var shown strings.Builder
+	shown.WriteString("  " + node.Key + ": " + text.Line(string(node.Title)) + "\n" + text.Indent("  ", string(node.Body)))
 	for _, source := range node.Sources {
-		shown += "  evidence: " + text.Line(string(source.Ref)) + "\n"
+		shown.WriteString("  evidence: " + text.Line(string(source.Ref)) + "\n")
 	}
-	return shown
+	return shown.String()
 }

@@ -123,7 +123,7 @@ func Link(ctx context.Context, e *env.Env, in LinkInput) (Node, error) {
 		return Node{}, err
 	}
 	if kind == model.EdgeSupersedes && !in.Remove {
-		return Supersede(ctx, e, SupersedeInput{Ref: Ref{ID: in.To}, By: in.From})
+		return Supersede(ctx, e, SupersedeInput{ID: in.To, By: in.From})
 	}
 	return change(ctx, e, "federation.link", in.From, func(tx *gitstore.Tx, node *model.Node) error {
 		other, err := named(ctx, tx.Snapshot, in.To)

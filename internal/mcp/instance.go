@@ -78,7 +78,7 @@ func (s *server) take(agent model.Actor) (*instance, error) {
 		return nil, model.ExitDenied.Errorf("session_held", "%s is the agent of another server, which is still running", agent).
 			WithFix("leave its work to it, or stop that server first")
 	}
-	return &instance{Identity: env.Identity{Actor: agent, Password: rand.Text()}, lock: lock}, nil
+	return &instance{Actor: agent, Password: rand.Text(), lock: lock}, nil
 }
 
 // become makes the server a given instance. It takes up a stored password only

@@ -39,7 +39,7 @@ func (c *call) start(ctx context.Context, e *env.Env, in startInput) (flow.Start
 	if ticket.Task.State() == model.StateUnlanded && ticket.Worker().Is(c.agent.Actor) {
 		return returnTo(ctx, e, in)
 	}
-	claim := tasks.ClaimInput{ID: in.ID, Filter: tasks.Filter{Tags: in.Tags}}
+	claim := tasks.ClaimInput{ID: in.ID, Tags: in.Tags}
 	started, err := flow.Start(ctx, e, flow.StartInput{ClaimInput: claim, On: in.On, Container: in.Container})
 	if refusal, ok := errors.AsType[*model.Error](err); ok && refusal.Exit == model.ExitConflict && c.mayResume(ticket.Worker()) {
 		err = refusal.WithFix("%s; otherwise: %s", resumeFix(ticket), refusal.Fix)

@@ -8,7 +8,6 @@ import (
 	"git-decapod/internal/env"
 	"git-decapod/internal/flow"
 	"git-decapod/internal/knowledge"
-	"git-decapod/internal/tasks"
 	"git-decapod/model"
 )
 
@@ -47,7 +46,7 @@ func knowledgeTools() []offer {
 			description: "Get what bears on a task or some paths: the gates to pass, rules, earlier decisions and standards. " +
 				"start gives it once; ask again before touching other paths, or when you have lost it.",
 			run: func(ctx context.Context, c *call, in briefInput) (flow.Briefing, error) {
-				return nearTask(ctx, c, in.ID, flow.Brief, flow.BriefInput{Ref: tasks.Ref{ID: in.ID}, Paths: in.Paths, Budget: in.Budget})
+				return nearTask(ctx, c, in.ID, flow.Brief, flow.BriefInput{ID: in.ID, Paths: in.Paths, Budget: in.Budget})
 			},
 		},
 		tool[searchInput, found]{
@@ -71,7 +70,7 @@ func knowledgeTools() []offer {
 
 func search(ctx context.Context, e *env.Env, in searchInput) (out found, err error) {
 	limit := cmp.Or(in.Limit, defaultHits)
-	if out.Knowledge, err = knowledge.Search(ctx, e, knowledge.SearchInput{Query: in.Query, ListInput: knowledge.ListInput{Limit: limit}}); err != nil {
+	if out.Knowledge, err = knowledge.Search(ctx, e, knowledge.SearchInput{Query: in.Query, Limit: limit}); err != nil {
 		return out, err
 	}
 	out.Articles, err = docs.Search(ctx, e, docs.Query{Words: in.Query, Limit: limit})

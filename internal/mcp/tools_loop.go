@@ -89,7 +89,7 @@ func loopTools() []offer {
 			description: "Hand your task to a person when it cannot honestly be done, as when its checks contradict the tests. " +
 				"Your work, evidence and claim are kept. Always better than getting round a gate.",
 			run: func(ctx context.Context, c *call, in escalateInput) (tasks.Task, error) {
-				return nearTask(ctx, c, in.ID, tasks.Escalate, tasks.EscalateInput{Ref: tasks.Ref{ID: in.ID}, Reason: in.Reason})
+				return nearTask(ctx, c, in.ID, tasks.Escalate, tasks.EscalateInput{ID: in.ID, Reason: in.Reason})
 			},
 		},
 	}

@@ -166,9 +166,8 @@ func (p *prober) wait(ctx context.Context) error {
 		p.running--
 		if setup, failed := errors.AsType[*scratch.SetupError](over.err); failed {
 			over.Facts = &model.GateFacts{Gate: over.Facts.Gate, Key: model.SetupFailureKey(over.Facts.Key), Runs: over.setupFailures}
-			over.outcome = &scratch.Outcome{Result: model.Result{
-				Status: model.RunFailed, Cause: model.CauseSetup, ExitCode: setup.Exit, Platform: runtime.GOOS + "/" + runtime.GOARCH,
-			}}
+			over.outcome = &scratch.Outcome{
+				Status: model.RunFailed, Cause: model.CauseSetup, ExitCode: setup.Exit, Platform: runtime.GOOS + "/" + runtime.GOARCH}
 		} else if over.err != nil {
 			over.probe.Reason = "it was cut short"
 			return unlessStopped(ctx, over.err)

@@ -213,7 +213,7 @@ func TestGlobs(t *testing.T) {
 		{policy.Protected, "trunk release/1", "main wip/a"},
 		{policy.Unguarded, "wip/a", "trunk"},
 	} {
-		for _, name := range strings.Fields(c.yes + " " + c.no) {
+		for name := range strings.FieldsSeq(c.yes + " " + c.no) {
 			if want := slices.Contains(strings.Fields(c.yes), name); c.globs.Match(name) != want {
 				t.Errorf("%q on %s: want %v", c.globs, name, want)
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"git-decapod/gitstore"
 	"git-decapod/internal/env"
@@ -73,11 +74,12 @@ func Escalate(ctx context.Context, e *env.Env, in EscalateInput) (Task, error) {
 	}
 	wait := waitOn(model.WaitEscalation, model.Tidy(in.Reason), verdict)
 	// The comment outlives the claim, for whoever takes the task next.
-	note := "Escalated: " + string(wait.Reason)
+	var note strings.Builder
+	note.WriteString("Escalated: " + string(wait.Reason))
 	for _, evidence := range wait.Evidence {
-		note += "\n- " + string(evidence)
+		note.WriteString("\n- " + string(evidence))
 	}
-	return transition{op: "escalate", id: string(work.Task.ID), event: just(model.Waited{Wait: wait}), note: note}.run(ctx, e)
+	return transition{op: "escalate", id: string(work.Task.ID), event: just(model.Waited{Wait: wait}), note: note.String()}.run(ctx, e)
 }
 
 // ApproveCommand is what a maintainer runs for a task that waits for approval.
@@ -95,7 +97,7 @@ func Waiting(ctx context.Context, e *env.Env, state *gitstore.Snapshot) ([]Task,
 	claims, err := gitstore.Find[model.Claim](ctx, state, model.KindClaim, gitstore.Query{States: []string{model.StateWaiting}})
 	waiting := []Task{}
 	for _, claim := range claims {
-		found, err := Find(ctx, e, state, gitstore.TaskQuery{Query: gitstore.Query{ID: claim.Task, States: []string{model.StateUnfinished}}})
+		found, err := Find(ctx, e, state, gitstore.TaskQuery{ID: claim.Task, States: []string{model.StateUnfinished}})
 		if err != nil {
 			return nil, err
 		}

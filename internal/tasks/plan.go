@@ -88,12 +88,13 @@ func (in EditInput) thaw(ctx context.Context, e *env.Env, refusal error) (Task, 
 }
 
 func describePlan(task model.Task) string {
-	plan := "kind: " + string(task.Kind) + "\n"
+	var plan strings.Builder
+	plan.WriteString("kind: " + string(task.Kind) + "\n")
 	for _, check := range task.Checks {
-		plan += "check: " + text.Line(string(check)) + "\n"
+		plan.WriteString("check: " + text.Line(string(check)) + "\n")
 	}
 	for _, path := range task.Paths {
-		plan += "path: " + text.Line(string(path)) + "\n"
+		plan.WriteString("path: " + text.Line(string(path)) + "\n")
 	}
-	return plan
+	return plan.String()
 }

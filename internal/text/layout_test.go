@@ -22,7 +22,7 @@ func TestColourChangesNothingButColour(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b, width, whole := hostile().Draw(t, "a"), hostile().Draw(t, "b"), rapid.IntRange(60, 160).Draw(t, "width"), rapid.Bool().Draw(t, "whole")
 		show := func(colour bool) (line, rows string) {
-			table := Table{Terminal: Terminal{Width: width, Colour: colour}, Whole: whole}
+			table := Table{Width: width, Colour: colour, Whole: whole}
 			table.Row("7k2m9qd", Good.Of("passed"), a, b)
 			table.Row("7k2m9qd", Good.Of(b), "", a)
 			var out strings.Builder
@@ -48,7 +48,7 @@ func TestColourChangesNothingButColour(t *testing.T) {
 
 func TestNarrowTable(t *testing.T) {
 	t.Parallel()
-	table := Table{Terminal: Terminal{Width: 48}, Spare: []int{1}}
+	table := Table{Width: 48, Spare: []int{1}}
 	table.Row("7k2m9qd", "refactor", "somebody@example.com", "A title that is too long for its column")
 	var out strings.Builder
 	table.Write(&out)

@@ -74,7 +74,7 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 
 func TestTableAlignsByColumnsOnScreen(t *testing.T) {
 	t.Parallel()
-	table := Table{Indent: " ", Terminal: Terminal{Width: 30}}
+	table := Table{Indent: " ", Width: 30}
 	table.Row("日本", "", "short")
 	table.Row("a\n", "", strings.Repeat("x", 40))
 	var out strings.Builder

@@ -101,10 +101,8 @@ func (b *backlog) prove(task *model.Task, tree model.OID) {
 		id := model.NewID("run", at, b.entropy)
 		b.runs = append(b.runs, &model.Run{
 			ID: id, Key: model.Key(model.Digest("bench", string(id))), Gate: "test", Tree: tree, Task: task.ID, By: by, At: at,
-			Result: model.Result{
-				Status: status, ExitCode: exitCode, DurationMS: b.Int64N(60_000), Platform: "linux/amd64",
-				OutputDigest: fmt.Sprintf("%x", sha256.Sum256([]byte(id))),
-			},
+			Status: status, ExitCode: exitCode, DurationMS: b.Int64N(60_000), Platform: "linux/amd64",
+			OutputDigest: fmt.Sprintf("%x", sha256.Sum256([]byte(id))),
 		})
 	}
 	if b.IntN(4) == 0 {
