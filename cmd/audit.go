@@ -48,7 +48,7 @@ func printAudit(p *printer, r proofs.AuditReport) {
 	printScores(p, r)
 	if len(r.Flaky) > 0 {
 		p.Heading("Flaky, so never counted as a catch:")
-		printSome(p, r.Flaky, mostListed, func(flaky proofs.FlakyKey) {
+		p.printSome(r.Flaky, mostListed, func(flaky proofs.FlakyKey) {
 			if flaky.Hunk == "" {
 				p.Line("  %s, on the change itself", flaky.Gate)
 			} else {
@@ -71,7 +71,7 @@ func printHunks(p *printer, r proofs.AuditReport, reaction model.Reaction, headi
 		return
 	}
 	p.Heading("%s", heading)
-	printSome(p, hunks, mostListed, func(hunk model.AuditedHunk) {
+	p.printSome(hunks, mostListed, func(hunk model.AuditedHunk) {
 		p.Line("%s", strings.TrimRight("  "+hunk.Where()+"  "+hunkNotes(hunk), " "))
 		if reaction == model.Unnoticed {
 			p.Diff("    | ", hunk.Excerpt)
@@ -95,7 +95,7 @@ func hunkNotes(hunk model.AuditedHunk) string {
 	return strings.Join(notes, "; ")
 }
 
-func printSome[T any](p *printer, items []T, most int, show func(T)) {
+func (p *printer) printSome[T any](items []T, most int, show func(T)) {
 	for _, item := range items[:min(len(items), most)] {
 		show(item)
 	}

@@ -69,7 +69,7 @@ func printImport(p *printer, r transfer.Report) {
 	if len(r.Notes) > 0 {
 		p.Heading("Notes:")
 	}
-	printSome(p, r.Notes, listedAtMost, func(note transfer.Note) {
+	p.printSome(r.Notes, listedAtMost, func(note transfer.Note) {
 		about := note.ID
 		if note.Line > 0 {
 			about = strings.TrimSuffix(fmt.Sprintf("line %d, %s", note.Line, note.ID), ", ")

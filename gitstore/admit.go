@@ -31,7 +31,7 @@ const CodeStateTooLarge = "state_too_large"
 // admit checks a fetched state where it differs from one that is already here.
 // It comes before the merge: once in the local chain, a bad tree would fail every list.
 func (s *Store) admit(ctx context.Context, known, published model.OID) error {
-	trees, err := each(model.Sides[model.OID]{Base: known, Published: published}, func(id model.OID) (model.OID, error) { return s.TreeOf(ctx, id) })
+	trees, err := s.treesOf(ctx, model.Sides[model.OID]{Base: known, Published: published})
 	if err != nil {
 		return err
 	}

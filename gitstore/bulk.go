@@ -78,14 +78,14 @@ func (s *Snapshot) Records(ctx context.Context) ([]Stored, error) {
 
 // ReadEach reads files, converts them side by side, and uses the results in order.
 // A file past model.MaxRecordSize reads as ReadFile says.
-func ReadEach[T any](ctx context.Context, s *Snapshot, files []Stored, convert func(Stored, []byte) T, use func(T) error) error {
-	return readEach(ctx, s.store.Objects, len(files), func(i int) model.OID { return files[i].ID },
+func (s *Snapshot) ReadEach[T any](ctx context.Context, files []Stored, convert func(Stored, []byte) T, use func(T) error) error {
+	return s.store.Objects.readEach(ctx, len(files), func(i int) model.OID { return files[i].ID },
 		func(i int, data []byte) T { return convert(files[i], data) }, use)
 }
 
 // readEach has git, the conversions and their use all at work at once, each on a batch of its own.
 // Where there is no id, there is no data.
-func readEach[T any](ctx context.Context, o *Objects, n int, id func(i int) model.OID, convert func(i int, data []byte) T, use func(T) error) error {
+func (o *Objects) readEach[T any](ctx context.Context, n int, id func(i int) model.OID, convert func(i int, data []byte) T, use func(T) error) error {
 	return parallel.Batches(n, func(first, end int) ([]T, error) {
 		contents := make([][]byte, end-first)
 		var ids []model.OID

@@ -38,7 +38,7 @@ func (s *Snapshot) Scan(ctx context.Context, each func(path string, record model
 			files = append(files, Stored{file.Path, file.New.ID})
 		}
 	}
-	return ReadEach(ctx, s, files, func(file Stored, data []byte) func() {
+	return s.ReadEach(ctx, files, func(file Stored, data []byte) func() {
 		record, problem := model.Decode(file.Path, data)
 		return func() { each(file.Path, record, problem) }
 	}, func(report func()) error { report(); return nil })

@@ -196,7 +196,7 @@ func (c *clone) titles() []string {
 
 func (c *clone) conflicts() []model.Conflict {
 	c.t.Helper()
-	conflicts, err := Find[model.Conflict](c.t.Context(), c.now(), model.KindConflict, Query{})
+	conflicts, err := c.now().Find[model.Conflict](c.t.Context(), model.KindConflict, Query{})
 	check(c.t, err)
 	return conflicts
 }
@@ -213,5 +213,5 @@ func fsck(repo *gittest.Repo) {
 }
 
 func (s *Snapshot) listed(ctx context.Context, q TaskQuery) ([]Listed, error) {
-	return Tasks(ctx, s, q, func(task *Listed) Listed { return *task })
+	return s.Tasks(ctx, q, func(task *Listed) Listed { return *task })
 }

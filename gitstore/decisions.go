@@ -26,7 +26,7 @@ func (s *Snapshot) Decisions(ctx context.Context, paths model.Globs) ([]model.No
 	if dir == "" || undisputed && len(paths) == 0 {
 		return nil, err
 	}
-	disputed, err := Find[model.Node](ctx, s, model.KindNode,
+	disputed, err := s.Find[model.Node](ctx, model.KindNode,
 		Query{States: []string{string(model.NodeDisputed)}, Links: []model.Link{{Name: model.LinkKind, Value: string(model.NodeDecision)}}})
 	if err == nil && len(disputed) == 0 && !undisputed {
 		s.store.Remember(undisputedHint, string(dir))

@@ -116,7 +116,7 @@ func (d *draft) editDir(ctx context.Context, dir plumbing.Hash, depth int, paths
 	tree := &object.Tree{Entries: slices.Collect(maps.Values(entries))}
 	sort.Sort(object.TreeEntrySorter(tree.Entries))
 	hash, err := d.add(dir, tree.Encode)
-	remember(d.objects, d.objects.trees, hash, tree.Entries)
+	d.objects.remember(d.objects.trees, hash, tree.Entries)
 	return hash, err
 }
 

@@ -56,8 +56,7 @@ func (s *Store) changeBy(ctx context.Context, commit model.OID) (own model.Chang
 		return nil, err
 	}
 	parents = append(parents, "", "")
-	trees, err := each(model.Sides[model.OID]{Base: parents[0], Local: commit, Published: parents[1]},
-		func(id model.OID) (model.OID, error) { return s.TreeOf(ctx, id) })
+	trees, err := s.treesOf(ctx, model.Sides[model.OID]{Base: parents[0], Local: commit, Published: parents[1]})
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +96,8 @@ func (s *Snapshot) History(ctx context.Context, starts []string, limit int, visi
 	var st statement
 	st.add(`SELECT state, c.path, old, new FROM json_each(?) AS wanted CROSS JOIN changes c ON c.path BETWEEN value AND value || ?
 		ORDER BY max(n) OVER (PARTITION BY state) DESC, c.path`, string(list), lastRune)
-	revisions, err := collect(ctx, &Snapshot{Commit: s.Commit, store: s.store, index: &s.store.changes}, &st,
-		func(rows *sql.Rows, r *Revision) error { return rows.Scan(&r.Commit, &r.Path, &r.old, &r.new) })
+	changes := &Snapshot{Commit: s.Commit, store: s.store, index: &s.store.changes}
+	revisions, err := changes.collect(ctx, &st, func(rows *sql.Rows, r *Revision) error { return rows.Scan(&r.Commit, &r.Path, &r.old, &r.new) })
 	if err != nil {
 		return err
 	}

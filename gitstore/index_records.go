@@ -50,7 +50,7 @@ type row struct {
 }
 
 func (s *Store) fillRecords(ctx context.Context, w *indexWriter, from, to model.OID) error {
-	trees, err := each(model.Sides[model.OID]{Base: from, Local: to}, func(id model.OID) (model.OID, error) { return s.TreeOf(ctx, id) })
+	trees, err := s.treesOf(ctx, model.Sides[model.OID]{Base: from, Local: to})
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *Store) fillRecords(ctx context.Context, w *indexWriter, from, to model.
 		return err
 	}
 	files := filingOrder(change)
-	return readEach(ctx, s.Objects, len(files), func(i int) model.OID { return files[i].New.ID },
+	return s.Objects.readEach(ctx, len(files), func(i int) model.OID { return files[i].New.ID },
 		func(i int, data []byte) *row {
 			r := &row{FileChange: *files[i].FileChange}
 			if r.New.ID != "" {

@@ -28,7 +28,7 @@ func agree(c *clone) {
 		found = append(found, line(task.Ticket, task.BlockedBy))
 	}
 	for path := range strings.FieldsSeq(c.git.Git("ls-tree", "-r", "--name-only", StateRef, "tasks")) {
-		task, err := Get[model.Task](c.t.Context(), c.now(), path)
+		task, err := c.now().Get[model.Task](c.t.Context(), path)
 		check(c.t, err)
 		blockers, err := c.now().Blockers(c.t.Context(), *task)
 		check(c.t, err)
@@ -154,7 +154,7 @@ func TestEverydayQueriesUseIndexes(t *testing.T) {
 		query := test.query.statement(nil)
 		var explain statement
 		explain.add("EXPLAIN QUERY PLAN"+query.String(), query.args...)
-		steps, err := collect(t.Context(), c.now(), &explain, func(rows *sql.Rows, step *string) error { return rows.Scan(new(int), new(int), new(int), step) })
+		steps, err := c.now().collect(t.Context(), &explain, func(rows *sql.Rows, step *string) error { return rows.Scan(new(int), new(int), new(int), step) })
 		check(t, err)
 		plan := strings.Join(steps, "\n")
 		if !strings.Contains(steps[0], test.first) || strings.Contains(plan, "SCAN") || strings.Contains(plan, "TEMP B-TREE") && !test.sorts {

@@ -11,7 +11,7 @@ import (
 // TaskOfBranch returns the task that is being done on a branch, or "". Once a
 // task has landed or been archived, its branch's name is free again.
 func (s *Snapshot) TaskOfBranch(ctx context.Context, branch string) (model.ID, error) {
-	units, err := Find[model.Unit](ctx, s, model.KindUnit, Query{Links: []model.Link{{Name: model.LinkBranch, Value: branch}}})
+	units, err := s.Find[model.Unit](ctx, model.KindUnit, Query{Links: []model.Link{{Name: model.LinkBranch, Value: branch}}})
 	if err != nil {
 		return "", err
 	}
@@ -30,7 +30,7 @@ func (s *Snapshot) TaskOfBranch(ctx context.Context, branch string) (model.ID, e
 // Comments returns a task's comments, oldest first. When one is unreadable, it
 // returns the others along with an error.
 func (s *Snapshot) Comments(ctx context.Context, task model.ID) ([]model.Comment, error) {
-	comments, err := list[model.Comment](ctx, s, model.CommentsOf(task))
+	comments, err := s.list[model.Comment](ctx, model.CommentsOf(task))
 	slices.SortStableFunc(comments, func(a, b model.Comment) int { return a.At.Compare(b.At) })
 	return append([]model.Comment{}, comments...), err
 }
@@ -39,5 +39,5 @@ func (s *Snapshot) Comments(ctx context.Context, task model.ID) ([]model.Comment
 func (s *Snapshot) PathsOf(ctx context.Context, kind model.RecordKind, id model.ID) ([]string, error) {
 	var st statement
 	st.add(`SELECT path FROM records WHERE id = ? AND kind = ?`, string(id), string(kind))
-	return collect(ctx, s, &st, func(rows *sql.Rows, path *string) error { return rows.Scan(path) })
+	return s.collect(ctx, &st, func(rows *sql.Rows, path *string) error { return rows.Scan(path) })
 }

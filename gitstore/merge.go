@@ -111,7 +111,7 @@ func (s *Store) report(local model.OID, conflicts []model.Conflict) {
 }
 
 func (m *merger) run(ctx context.Context) error {
-	trees, err := each(m.sides, func(s *Snapshot) (model.OID, error) { return s.root(ctx) })
+	trees, err := m.sides.Map(func(s *Snapshot) (model.OID, error) { return s.root(ctx) })
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (m *merger) mergeFile(ctx context.Context, file model.FileChange, published
 		}
 		return nil
 	}
-	files, err := each(m.sides, func(s *Snapshot) ([]byte, error) { return s.Raw(ctx, file.Path) })
+	files, err := m.sides.Map(func(s *Snapshot) ([]byte, error) { return s.Raw(ctx, file.Path) })
 	if err != nil {
 		return err
 	}
@@ -209,7 +209,7 @@ func (m *merger) reconcile(ctx context.Context, id model.ID) error {
 		}
 		return t, err
 	}
-	sides, err := each(m.sides, ticket)
+	sides, err := m.sides.Map(ticket)
 	if err != nil {
 		return err
 	}
@@ -229,15 +229,4 @@ func (m *merger) reconcile(ctx context.Context, id model.ID) error {
 		return m.PutTicket(merged)
 	}
 	return nil
-}
-
-func each[T, U any](sides model.Sides[T], get func(T) (U, error)) (out model.Sides[U], err error) {
-	if out.Base, err = get(sides.Base); err != nil {
-		return out, err
-	}
-	if out.Local, err = get(sides.Local); err != nil {
-		return out, err
-	}
-	out.Published, err = get(sides.Published)
-	return out, err
 }

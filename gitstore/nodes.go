@@ -10,7 +10,7 @@ import (
 
 // Node returns a node, which must exist.
 func (s *Snapshot) Node(ctx context.Context, id model.ID) (*model.Node, error) {
-	node, err := Get[model.Node](ctx, s, model.KindNode.PathOf(id))
+	node, err := s.Get[model.Node](ctx, model.KindNode.PathOf(id))
 	if node == nil && err == nil {
 		err = notFound(model.KindNode, string(id))
 	}
@@ -38,7 +38,7 @@ func (s *Snapshot) SearchNodes(ctx context.Context, words string, q Query) ([]mo
 	st.add(`SELECT DISTINCT r.json FROM (`+hits.String()+`) AS hit CROSS JOIN records r ON r.n = hit.n`, hits.args...)
 	st.where(model.KindNode, q)
 	hits.finish(&st, q)
-	return collect(ctx, s, &st, scanRecord[model.Node])
+	return s.collect(ctx, &st, scanRecord[model.Node])
 }
 
 // MaxCounted is where Guidance stops counting the nodes that it leaves out.

@@ -62,7 +62,7 @@ func (m *merger) restoreNodes(ctx context.Context) (restored []model.Conflict, e
 		history[v.path] = append(history[v.path], data)
 	}
 	for _, file := range slices.Sorted(maps.Keys(history)) {
-		files, err := each(model.Sides[*Snapshot]{Base: m.sides.Base, Local: m.sides.Local, Published: m.Snapshot},
+		files, err := model.Sides[*Snapshot]{Base: m.sides.Base, Local: m.sides.Local, Published: m.Snapshot}.Map(
 			func(s *Snapshot) ([]byte, error) { return s.Raw(ctx, file) })
 		if err != nil {
 			return nil, err
@@ -77,7 +77,7 @@ func (m *merger) restoreNodes(ctx context.Context) (restored []model.Conflict, e
 
 // replacedNodes returns the versions of nodes that the published side no longer has, the oldest first.
 func (m *merger) replacedNodes(ctx context.Context) ([]version, error) {
-	dirs, err := each(m.sides, func(s *Snapshot) (model.OID, error) { return s.lookup(ctx, string(model.KindNode)) })
+	dirs, err := m.sides.Map(func(s *Snapshot) (model.OID, error) { return s.lookup(ctx, string(model.KindNode)) })
 	if err != nil {
 		return nil, err
 	}

@@ -121,7 +121,7 @@ func (o *Objects) commit(ctx context.Context, id model.OID) (*object.Commit, err
 	if err := o.readInto(ctx, id, commit); err != nil {
 		return nil, err
 	}
-	remember(o, o.commits, id, commit)
+	o.remember(o.commits, id, commit)
 	return commit, nil
 }
 
@@ -140,7 +140,7 @@ func (o *Objects) readInto(ctx context.Context, id model.OID, into object.Object
 	return nil
 }
 
-func remember[K comparable, V any](o *Objects, cache map[K]V, key K, value V) {
+func (o *Objects) remember[K comparable, V any](cache map[K]V, key K, value V) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(cache) >= maxCached {
@@ -159,6 +159,10 @@ func (o *Objects) TreeOf(ctx context.Context, commit model.OID) (model.OID, erro
 		return "", err
 	}
 	return oidOf(found.TreeHash), nil
+}
+
+func (o *Objects) treesOf(ctx context.Context, commits model.Sides[model.OID]) (model.Sides[model.OID], error) {
+	return commits.Map(func(id model.OID) (model.OID, error) { return o.TreeOf(ctx, id) })
 }
 
 // Parents returns a commit's parents.
@@ -213,7 +217,7 @@ func (o *Objects) readTreesUpTo(ctx context.Context, hashes []plumbing.Hash, lim
 			return
 		}
 		trees[tree.Hash] = tree.Entries
-		remember(o, o.trees, tree.Hash, tree.Entries)
+		o.remember(o.trees, tree.Hash, tree.Entries)
 	})
 	if err != nil {
 		return nil, err

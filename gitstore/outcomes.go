@@ -42,11 +42,11 @@ func (tx *Tx) noteOutcomes(ctx context.Context, outcomes []model.Outcome) error 
 }
 
 func (s *Snapshot) outcomesOfTask(ctx context.Context, task model.ID) ([]model.Outcome, error) {
-	return Find[model.Outcome](ctx, s, model.KindOutcome, Query{Owner: task})
+	return s.Find[model.Outcome](ctx, model.KindOutcome, Query{Owner: task})
 }
 
 func (s *Snapshot) newestOutcomes(ctx context.Context, name string, limit int) ([]model.Outcome, error) {
-	return Find[model.Outcome](ctx, s, model.KindOutcome, Query{States: []string{model.OutcomesDir(name)}, Newest: true, Limit: limit})
+	return s.Find[model.Outcome](ctx, model.KindOutcome, Query{States: []string{model.OutcomesDir(name)}, Newest: true, Limit: limit})
 }
 
 // TrackRecord returns up to limit of an agent's outcomes, the newest first. It
@@ -81,7 +81,7 @@ func (s *Snapshot) unrecordedLapses(ctx context.Context, name string, now time.T
 	st.where(model.KindClaim, Query{Links: []model.Link{{Name: model.LinkHolder, Value: name}}})
 	st.add(`AND r.rank <= ?`, model.LeaseRank(now))
 	st.finish(Query{Newest: true})
-	claims, err := collect(ctx, s, &st, scanRecord[model.Claim])
+	claims, err := s.collect(ctx, &st, scanRecord[model.Claim])
 	var lapses []model.Outcome
 	for _, claim := range claims {
 		known, err := s.outcomesOfTask(ctx, claim.Task)
@@ -97,7 +97,7 @@ func (s *Snapshot) unrecordedLapses(ctx context.Context, name string, now time.T
 func (s *Snapshot) AgentsAtWork(ctx context.Context) ([]string, error) {
 	var st statement
 	st.add(`SELECT DISTINCT state FROM records INDEXED BY by_state WHERE kind = ? AND state <> ?`, string(model.KindOutcome), stateBad)
-	names, err := collect(ctx, s, &st, func(rows *sql.Rows, name *string) error {
+	names, err := s.collect(ctx, &st, func(rows *sql.Rows, name *string) error {
 		err := rows.Scan(name)
 		*name = strings.TrimPrefix(*name, model.OutcomesDir(""))
 		return err
@@ -105,7 +105,7 @@ func (s *Snapshot) AgentsAtWork(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	claims, err := Find[model.Claim](ctx, s, model.KindClaim, Query{})
+	claims, err := s.Find[model.Claim](ctx, model.KindClaim, Query{})
 	for _, claim := range claims {
 		if !claim.Holder.Person {
 			names = append(names, claim.Holder.Name())
@@ -116,7 +116,7 @@ func (s *Snapshot) AgentsAtWork(ctx context.Context) ([]string, error) {
 
 // Handshake returns an agent's handshake, or nil. An unreadable one is none, so that a new one replaces it.
 func (s *Snapshot) Handshake(ctx context.Context, name string) (*model.Handshake, error) {
-	handshake, err := Get[model.Handshake](ctx, s, model.KindHandshake.PathOf(model.HandshakeID(name)))
+	handshake, err := s.Get[model.Handshake](ctx, model.KindHandshake.PathOf(model.HandshakeID(name)))
 	if model.HasCode(err, CodeBadRecord) {
 		return nil, nil
 	}
@@ -129,7 +129,7 @@ func (m *merger) falseLapse(ctx context.Context, file model.FileChange) bool {
 	if model.KindOf(file.Path) != model.KindOutcome || file.Old.ID != "" {
 		return false
 	}
-	outcome, _ := Get[model.Outcome](ctx, m.sides.Local, file.Path)
+	outcome, _ := m.sides.Local.Get[model.Outcome](ctx, file.Path)
 	if outcome == nil {
 		return false
 	}

@@ -96,7 +96,7 @@ func (s *Snapshot) read(ctx context.Context, st *statement, use func(*sql.Rows) 
 }
 
 // collect runs a statement and scans its rows. The result is never nil.
-func collect[T any](ctx context.Context, s *Snapshot, st *statement, scan func(*sql.Rows, *T) error) (all []T, err error) {
+func (s *Snapshot) collect[T any](ctx context.Context, st *statement, scan func(*sql.Rows, *T) error) (all []T, err error) {
 	err = s.read(ctx, st, func(rows *sql.Rows) (err error) { all, err = scanUpTo(rows, math.MaxInt, scan); return err })
 	return all, err
 }
@@ -115,17 +115,17 @@ func scanUpTo[T any](rows *sql.Rows, most int, scan func(*sql.Rows, *T) error) (
 
 // Find returns the records of a kind that a query selects, by rank. They come
 // from the index, without unknown fields or a claim's Lease: to change one, Get it.
-func Find[T any](ctx context.Context, s *Snapshot, kind model.RecordKind, q Query) ([]T, error) {
+func (s *Snapshot) Find[T any](ctx context.Context, kind model.RecordKind, q Query) ([]T, error) {
 	var st statement
 	st.add(`SELECT r.json FROM`)
 	st.from(q)
 	st.where(kind, q)
 	st.finish(q)
-	return collect(ctx, s, &st, scanRecord[T])
+	return s.collect(ctx, &st, scanRecord[T])
 }
 
 // FindLinked is Find for the records that have any of many values under one link.
-func FindLinked[T any](ctx context.Context, s *Snapshot, kind model.RecordKind, link string, values []string) ([]T, error) {
+func (s *Snapshot) FindLinked[T any](ctx context.Context, kind model.RecordKind, link string, values []string) ([]T, error) {
 	if len(values) == 0 || s.Commit == "" {
 		return nil, nil
 	}
@@ -138,7 +138,7 @@ func FindLinked[T any](ctx context.Context, s *Snapshot, kind model.RecordKind, 
 		ON l.name = ? AND l.value = wanted.value) AS l CROSS JOIN records r ON r.n = l.n`, string(list), link)
 	st.where(kind, Query{})
 	st.finish(Query{})
-	return collect(ctx, s, &st, scanRecord[T])
+	return s.collect(ctx, &st, scanRecord[T])
 }
 
 func scanRecord[T any](rows *sql.Rows, record *T) error {
@@ -197,5 +197,5 @@ func (s *Snapshot) Problems(ctx context.Context, kinds ...model.RecordKind) ([]P
 		st.add(`, ?`, string(kind))
 	}
 	st.add(`)`)
-	return collect(ctx, s, &st, func(rows *sql.Rows, p *Problem) error { return rows.Scan(&p.Path, &p.ID, &p.Message) })
+	return s.collect(ctx, &st, func(rows *sql.Rows, p *Problem) error { return rows.Scan(&p.Path, &p.ID, &p.Message) })
 }

@@ -10,7 +10,7 @@ func (s *Snapshot) CountTasks(ctx context.Context, q TaskQuery) (int, error) {
 	var st statement
 	selected := q.statement(nil)
 	st.add(`SELECT count(*) FROM (`+selected.String()+`)`, selected.args...)
-	counts, err := collect(ctx, s, &st, func(rows *sql.Rows, n *int) error { return rows.Scan(n) })
+	counts, err := s.collect(ctx, &st, func(rows *sql.Rows, n *int) error { return rows.Scan(n) })
 	if err != nil {
 		return 0, err
 	}

@@ -43,7 +43,7 @@ const blockers = `FROM links l INDEXED BY dependencies WHERE l.n = r.n AND l.nam
 
 // Tasks returns the tasks that a query selects, by priority and then age.
 // Each is converted as it is read, so that a long list is held in one form only.
-func Tasks[T any](ctx context.Context, s *Snapshot, q TaskQuery, convert func(*Listed) T) (tasks []T, err error) {
+func (s *Snapshot) Tasks[T any](ctx context.Context, q TaskQuery, convert func(*Listed) T) (tasks []T, err error) {
 	var hits *hits
 	if q.Words != "" {
 		if hits, err = s.hits(ctx, corpusOfTasks, q.Words); err != nil {

@@ -109,10 +109,10 @@ func TestFind(t *testing.T) {
 	c.put(one, other, second, first, newComment(other.ID, "elsewhere"),
 		&model.Unit{Task: one.ID, Branch: "fix"}, &model.Unit{Task: other.ID, Branch: "Fix"})
 
-	comments, err := Find[model.Comment](t.Context(), c.now(), model.KindComment, Query{Owner: one.ID})
+	comments, err := c.now().Find[model.Comment](t.Context(), model.KindComment, Query{Owner: one.ID})
 	check(t, err)
 	same(t, "comments", comments, *first, *second)
-	units, err := Find[model.Unit](t.Context(), c.now(), model.KindUnit, Query{Links: []model.Link{{Name: model.LinkBranch, Value: "Fix"}}})
+	units, err := c.now().Find[model.Unit](t.Context(), model.KindUnit, Query{Links: []model.Link{{Name: model.LinkBranch, Value: "Fix"}}})
 	if err != nil || len(units) != 1 || units[0].Task != other.ID {
 		t.Errorf("the unit on branch Fix: %+v, %v", units, err)
 	}

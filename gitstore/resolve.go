@@ -70,7 +70,7 @@ func (s *Snapshot) ResolveID(ctx context.Context, kind model.RecordKind, name st
 	}
 	partial.add(`LIMIT 6`)
 	for _, st := range []*statement{&exact, &old, &partial} {
-		ids, err := collect(ctx, s, st, func(rows *sql.Rows, id *string) error { return rows.Scan(id) })
+		ids, err := s.collect(ctx, st, func(rows *sql.Rows, id *string) error { return rows.Scan(id) })
 		if err != nil {
 			return "", err
 		}

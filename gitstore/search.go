@@ -51,7 +51,7 @@ func (s *Snapshot) hits(ctx context.Context, in corpus, words string) (*hits, er
 	}
 	var probe statement
 	probe.add(fmt.Sprintf(`SELECT rowid%s LIMIT 1 OFFSET %d`, holding, maxScored), probed)
-	beyond, err := collect(ctx, s, &probe, func(rows *sql.Rows, n *int64) error { return rows.Scan(n) })
+	beyond, err := s.collect(ctx, &probe, func(rows *sql.Rows, n *int64) error { return rows.Scan(n) })
 	h := &hits{scored: len(beyond) == 0}
 	// A LIMIT makes SQLite keep the order of a subquery.
 	if h.scored {

@@ -17,7 +17,7 @@ func (s *Snapshot) ForShowing() *Snapshot {
 const lastRune = "\U0010FFFF"
 
 // shown returns the records whose paths lie in a range. When one is unreadable, it returns the others along with an error.
-func shown[T any](ctx context.Context, s *Snapshot, first, last string) (records []T, problem error) {
+func (s *Snapshot) shown[T any](ctx context.Context, first, last string) (records []T, problem error) {
 	var st statement
 	st.add(`SELECT path, json, problem FROM records WHERE path BETWEEN ? AND ? ORDER BY path`, first, last)
 	err := s.read(ctx, &st, func(rows *sql.Rows) error {

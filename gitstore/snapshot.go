@@ -81,9 +81,9 @@ func decode[T any](path string, data []byte) (*T, error) {
 }
 
 // Get returns the record at a path, or nil when there is none. T must be the path's kind.
-func Get[T any](ctx context.Context, s *Snapshot, path string) (*T, error) {
+func (s *Snapshot) Get[T any](ctx context.Context, path string) (*T, error) {
 	if s.showing {
-		records, err := shown[T](ctx, s, path, path)
+		records, err := s.shown[T](ctx, path, path)
 		if len(records) == 0 {
 			return nil, err
 		}
@@ -97,9 +97,9 @@ func Get[T any](ctx context.Context, s *Snapshot, path string) (*T, error) {
 }
 
 // list returns the committed records whose paths start alike, by name. They share a directory.
-func list[T any](ctx context.Context, s *Snapshot, start string) ([]T, error) {
+func (s *Snapshot) list[T any](ctx context.Context, start string) ([]T, error) {
 	if s.showing {
-		return shown[T](ctx, s, start, start+lastRune)
+		return s.shown[T](ctx, start, start+lastRune)
 	}
 	dir, group := path.Split(start)
 	tree, err := s.lookup(ctx, path.Clean(dir))
@@ -133,24 +133,24 @@ func list[T any](ctx context.Context, s *Snapshot, start string) ([]T, error) {
 // Runs returns the runs of a key, oldest first. When one is unreadable, it
 // returns the others along with an error.
 func (s *Snapshot) Runs(ctx context.Context, key model.Key) ([]model.Run, error) {
-	runs, err := list[model.Run](ctx, s, model.RunsOf(key))
+	runs, err := s.list[model.Run](ctx, model.RunsOf(key))
 	slices.SortStableFunc(runs, func(a, b model.Run) int { return a.At.Compare(b.At) })
 	return runs, err
 }
 
 // Task returns a task, or nil.
 func (s *Snapshot) Task(ctx context.Context, id model.ID) (*model.Task, error) {
-	return Get[model.Task](ctx, s, model.KindTask.PathOf(id))
+	return s.Get[model.Task](ctx, model.KindTask.PathOf(id))
 }
 
 // Claim returns the claim on a task, or nil.
 func (s *Snapshot) Claim(ctx context.Context, task model.ID) (*model.Claim, error) {
-	return Get[model.Claim](ctx, s, model.KindClaim.PathOf(task))
+	return s.Get[model.Claim](ctx, model.KindClaim.PathOf(task))
 }
 
 // Unit returns a task's work unit, or nil when it has no branch yet.
 func (s *Snapshot) Unit(ctx context.Context, task model.ID) (*model.Unit, error) {
-	return Get[model.Unit](ctx, s, model.KindUnit.PathOf(task))
+	return s.Get[model.Unit](ctx, model.KindUnit.PathOf(task))
 }
 
 // Ticket returns a task, which must exist, with its claim.

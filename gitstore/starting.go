@@ -9,9 +9,9 @@ import (
 
 // FindStarting is Find for the records whose short id starts with some text,
 // or whose whole id does if the text has got past its kind.
-func FindStarting[T any](ctx context.Context, s *Snapshot, kind model.RecordKind, start string, q Query) ([]T, error) {
+func (s *Snapshot) FindStarting[T any](ctx context.Context, kind model.RecordKind, start string, q Query) ([]T, error) {
 	if start == "" {
-		return Find[T](ctx, s, kind, q)
+		return s.Find[T](ctx, kind, q)
 	}
 	start = strings.ToLower(start)
 	column := "short"
@@ -25,5 +25,5 @@ func FindStarting[T any](ctx context.Context, s *Snapshot, kind model.RecordKind
 	// The first few by age would share more of their id than all of them do, and a shell inserts what they share.
 	st.add(`ORDER BY r.short`)
 	st.limit(q)
-	return collect(ctx, s, &st, scanRecord[T])
+	return s.collect(ctx, &st, scanRecord[T])
 }

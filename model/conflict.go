@@ -116,12 +116,12 @@ func (c *Conflict) WithValue(task Task, value Text) (Task, error) {
 		lost = slices.DeleteFunc(lost, func(id ID) bool { return slices.Contains(task.DependsOn, id) })
 		value = Text(render(new(slices.Concat(task.DependsOn, lost))))
 	}
-	edited, err := Spliced(c, &task, value)
+	edited, err := c.Spliced(&task, value)
 	return *edited, err
 }
 
 // Spliced returns a record with a value in a conflict's place, or else the record as it was.
-func Spliced[R Record](c *Conflict, record R, value Text) (R, error) {
+func (c *Conflict) Spliced[R Record](record R, value Text) (R, error) {
 	file, err := []byte(value), error(nil)
 	if c.Field != "" {
 		file, err = c.splice(record, value)

@@ -13,6 +13,18 @@ type Sides[T any] struct {
 	Published T // the remote's, which stands where both changed
 }
 
+// Map converts each side, until one fails.
+func (s Sides[T]) Map[U any](convert func(T) (U, error)) (out Sides[U], err error) {
+	if out.Base, err = convert(s.Base); err != nil {
+		return out, err
+	}
+	if out.Local, err = convert(s.Local); err != nil {
+		return out, err
+	}
+	out.Published, err = convert(s.Published)
+	return out, err
+}
+
 // MergeRecord merges the file at path, which both sides have changed. A nil
 // side, or result, is an absent file. Whatever the local side wrote is in the
 // result or in a conflict, unless both sides only noted the same fact.

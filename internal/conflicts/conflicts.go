@@ -26,7 +26,7 @@ type ListInput struct {
 
 // List returns conflicts, oldest first.
 func List(ctx context.Context, e *env.Env, in ListInput) ([]Conflict, error) {
-	return env.Limited(e, in.Limit, func(limit int) ([]Conflict, error) {
+	return e.Limited(in.Limit, func(limit int) ([]Conflict, error) {
 		state, err := e.State(ctx)
 		if err != nil {
 			return nil, err
@@ -42,7 +42,7 @@ func List(ctx context.Context, e *env.Env, in ListInput) ([]Conflict, error) {
 		if !in.All {
 			q.States = []string{model.ConflictOpen}
 		}
-		found, err := gitstore.Find[model.Conflict](ctx, state, model.KindConflict, q)
+		found, err := state.Find[model.Conflict](ctx, model.KindConflict, q)
 		listed := make([]Conflict, len(found))
 		for i, c := range found {
 			listed[i] = view(c)
@@ -94,7 +94,7 @@ func find(ctx context.Context, state *gitstore.Snapshot, in Ref) (*model.Conflic
 	if err != nil {
 		return nil, err
 	}
-	c, err := gitstore.Get[model.Conflict](ctx, state, model.KindConflict.PathOf(id))
+	c, err := state.Get[model.Conflict](ctx, model.KindConflict.PathOf(id))
 	if c == nil && err == nil {
 		// The index may be newer than the snapshot.
 		err = model.ExitNotFound.Errorf(gitstore.CodeNotFound, "there is no conflict %q", in.ID).WithFix("git decapod conflict list")

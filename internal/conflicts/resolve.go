@@ -69,7 +69,7 @@ func takeOther(ctx context.Context, e *env.Env, tx *gitstore.Tx, c *model.Confli
 }
 
 func editNode(ctx context.Context, tx *gitstore.Tx, c *model.Conflict, value model.Text) error {
-	node, err := gitstore.Get[model.Node](ctx, tx.Snapshot, string(c.Record))
+	node, err := tx.Get[model.Node](ctx, string(c.Record))
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func editNode(ctx context.Context, tx *gitstore.Tx, c *model.Conflict, value mod
 	if err := node.CheckEditable(); err != nil {
 		return err
 	}
-	if node, err = model.Spliced(c, node, value); err != nil {
+	if node, err = c.Spliced(node, value); err != nil {
 		return err
 	}
 	return tx.Put(node)

@@ -11,7 +11,7 @@ func CheckLimit(limit int) error {
 }
 
 // Limited lists at most limit items, 0 being no limit, and tells the user when there are more.
-func Limited[T any](e *Env, limit int, list func(limit int) ([]T, error)) ([]T, error) {
+func (e *Env) Limited[T any](limit int, list func(limit int) ([]T, error)) ([]T, error) {
 	if err := CheckLimit(limit); err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func cards(ctx context.Context, e *env.Env) (*gitstore.Snapshot, []Card, error) 
 
 // heldCards returns the tasks that have a claim, live or lapsed.
 func heldCards(ctx context.Context, e *env.Env, state *gitstore.Snapshot) ([]Card, error) {
-	claims, err := gitstore.Find[model.Claim](ctx, state, model.KindClaim, gitstore.Query{})
+	claims, err := state.Find[model.Claim](ctx, model.KindClaim, gitstore.Query{})
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func BoardTasks(ctx context.Context, e *env.Env) ([]Card, error) {
 }
 
 func commentsByTask(ctx context.Context, state *gitstore.Snapshot) (map[model.ID][]model.Comment, error) {
-	all, err := gitstore.Find[model.Comment](ctx, state, model.KindComment, gitstore.Query{})
+	all, err := state.Find[model.Comment](ctx, model.KindComment, gitstore.Query{})
 	byTask := map[model.ID][]model.Comment{}
 	for _, comment := range all {
 		byTask[comment.Task] = append(byTask[comment.Task], comment)

@@ -70,7 +70,7 @@ func syncLandings(ctx context.Context, e *env.Env) (sent bool, err error) {
 }
 
 func openConflicts(ctx context.Context, state *gitstore.Snapshot) ([]model.Conflict, error) {
-	return gitstore.Find[model.Conflict](ctx, state, model.KindConflict, gitstore.Query{States: []string{model.ConflictOpen}})
+	return state.Find[model.Conflict](ctx, model.KindConflict, gitstore.Query{States: []string{model.ConflictOpen}})
 }
 
 // unpublished counts the operations that the remote lacks. With no record of what

@@ -42,7 +42,7 @@ func Current(ctx context.Context, e *env.Env) (*gitstore.Snapshot, error) {
 
 // Unlanded returns the done tasks whose change the base is not known to hold.
 func Unlanded(ctx context.Context, state *gitstore.Snapshot) ([]model.Task, error) {
-	return gitstore.Find[model.Task](ctx, state, model.KindTask, gitstore.Query{States: []string{model.StateUnlanded}})
+	return state.Find[model.Task](ctx, model.KindTask, gitstore.Query{States: []string{model.StateUnlanded}})
 }
 
 func noteLandings(ctx context.Context, e *env.Env, state *gitstore.Snapshot, waiting []model.Task) error {

@@ -166,7 +166,7 @@ func (v survey) byRun(ctx context.Context) error {
 
 // each visits the tasks, not yet judged, whose units have one of the values under a link.
 func (v survey) each(ctx context.Context, link string, values []string, visit func(*Work) error) error {
-	units, err := gitstore.FindLinked[model.Unit](ctx, v.state, model.KindUnit, link, values)
+	units, err := v.state.FindLinked[model.Unit](ctx, model.KindUnit, link, values)
 	for _, unit := range units {
 		work, err := v.load(ctx, unit.Task)
 		if err == nil && work != nil {

@@ -46,7 +46,7 @@ func (c *Case) borrowImage(ctx context.Context, state *gitstore.Snapshot, t Tria
 		gate.UseImage(c.Facts.Gates[i].Image.ID)
 		return nil
 	}
-	runs, err := gitstore.FindLinked[model.Run](ctx, state, model.KindRun, model.LinkImageKey, []string{string(gate.Image.Rest)})
+	runs, err := state.FindLinked[model.Run](ctx, model.KindRun, model.LinkImageKey, []string{string(gate.Image.Rest)})
 	if runs = c.Facts.Counted(model.GateFacts{Runs: runs, Signers: c.signers(runs)}); len(runs) > 0 {
 		gate.UseImage(slices.MaxFunc(runs, func(a, b model.Run) int { return a.At.Compare(b.At) }).Image.ID)
 	}

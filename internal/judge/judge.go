@@ -178,7 +178,7 @@ func (c *Case) readApprovals(ctx context.Context, state *gitstore.Snapshot, want
 	for _, key := range wanted {
 		keys = append(keys, string(key))
 	}
-	approvals, err := gitstore.FindLinked[model.Approval](ctx, state, model.KindApproval, model.LinkFinding, keys)
+	approvals, err := state.FindLinked[model.Approval](ctx, model.KindApproval, model.LinkFinding, keys)
 	for _, approval := range approvals {
 		signers := c.InForce.Signers.Of(approval.Statement(), approval.Signature)
 		c.Facts.Approvals = append(c.Facts.Approvals, model.Signed[model.Approval]{Record: approval, Signers: signers})

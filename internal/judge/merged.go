@@ -99,6 +99,6 @@ func madeOn(ctx context.Context, e *env.Env, branch string) (map[string]bool, er
 
 // anotherTasks reports whether some other task was verified at a commit.
 func anotherTasks(ctx context.Context, state *gitstore.Snapshot, s Subject, commit model.OID) (bool, error) {
-	receipt, err := gitstore.Get[model.Receipt](ctx, state, (&model.Receipt{Commit: commit}).Path())
+	receipt, err := state.Get[model.Receipt](ctx, (&model.Receipt{Commit: commit}).Path())
 	return receipt != nil && receipt.Task != s.Work.Task.ID, err
 }

@@ -29,7 +29,7 @@ type KeyInput struct {
 
 // Keyed returns the nodes of a type that hold under a key, the newest first. Two clones may each have made one.
 func Keyed(ctx context.Context, state *gitstore.Snapshot, kind model.NodeType, key string) ([]model.Node, error) {
-	nodes, err := gitstore.FindLinked[model.Node](ctx, state, model.KindNode, model.LinkKey, []string{strings.ToLower(key)})
+	nodes, err := state.FindLinked[model.Node](ctx, model.KindNode, model.LinkKey, []string{strings.ToLower(key)})
 	slices.Reverse(nodes)
 	return slices.DeleteFunc(nodes, func(node model.Node) bool { return node.Type != kind || !node.Holds() }), err
 }
@@ -83,7 +83,7 @@ func Preferences(ctx context.Context, e *env.Env, in ListInput) ([]Preference, e
 	in.Type = string(model.NodePreference)
 	nodes, err := in.list(ctx, e, func(state *gitstore.Snapshot, q gitstore.Query) ([]model.Node, error) {
 		q.Links, q.Limit = append(q.Links, model.Link{Name: model.LinkKeyed}), 0
-		records, err := gitstore.Find[model.Node](ctx, state, model.KindNode, q)
+		records, err := state.Find[model.Node](ctx, model.KindNode, q)
 		slices.SortStableFunc(records, func(a, b model.Node) int { return cmp.Compare(a.Key, b.Key) })
 		return records, err
 	})

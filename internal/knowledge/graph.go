@@ -76,7 +76,7 @@ func Draw(ctx context.Context, e *env.Env, in GraphInput) (Graph, error) {
 		}
 		return around(ctx, state, *node, in.Depth)
 	}
-	all, err := gitstore.Find[model.Node](ctx, state, model.KindNode, gitstore.Query{})
+	all, err := state.Find[model.Node](ctx, model.KindNode, gitstore.Query{})
 	graph, joined := graphOf(all), map[model.ID]bool{}
 	for _, edge := range graph.Edges {
 		joined[edge.From], joined[edge.To] = true, true
@@ -118,7 +118,7 @@ func neighbours(ctx context.Context, state *gitstore.Snapshot, nodes []model.Nod
 			}
 		}
 	}
-	pointing, err := gitstore.FindLinked[model.Node](ctx, state, model.KindNode, model.LinkEdge, ids)
+	pointing, err := state.FindLinked[model.Node](ctx, model.KindNode, model.LinkEdge, ids)
 	return append(found, pointing...), err
 }
 

@@ -110,7 +110,7 @@ func (in ListInput) query() (q gitstore.Query, err error) {
 // List returns nodes, the newest first.
 func List(ctx context.Context, e *env.Env, in ListInput) ([]Node, error) {
 	return in.list(ctx, e, func(state *gitstore.Snapshot, q gitstore.Query) ([]model.Node, error) {
-		return gitstore.Find[model.Node](ctx, state, model.KindNode, q)
+		return state.Find[model.Node](ctx, model.KindNode, q)
 	})
 }
 
@@ -146,7 +146,7 @@ func (in ListInput) list(ctx context.Context, e *env.Env, find func(*gitstore.Sn
 	if err := e.WarnOfUnreadable(ctx, state, model.KindNode); err != nil {
 		return nil, err
 	}
-	return env.Limited(e, in.Limit, func(limit int) ([]Node, error) {
+	return e.Limited(in.Limit, func(limit int) ([]Node, error) {
 		if len(paths) == 0 && !in.Stale {
 			q.Limit = limit
 		}

@@ -17,7 +17,7 @@ type call struct {
 
 type operation[In, Out any] func(context.Context, *env.Env, In) (Out, error)
 
-func runIn[In, Out any](ctx context.Context, c *call, dir string, op operation[In, Out], in In) (out Out, err error) {
+func (c *call) runIn[In, Out any](ctx context.Context, dir string, op operation[In, Out], in In) (out Out, err error) {
 	process := c.processOf(c.agent)
 	process.Dir, process.Voice = dir, c.voice
 	err = c.pool.With(ctx, process, func(e *env.Env) (err error) {
@@ -30,31 +30,31 @@ func runIn[In, Out any](ctx context.Context, c *call, dir string, op operation[I
 }
 
 // inMain runs an operation in the main checkout.
-func inMain[In, Out any](ctx context.Context, c *call, op operation[In, Out], in In) (Out, error) {
-	return runIn(ctx, c, c.process.Dir, op, in)
+func (c *call) inMain[In, Out any](ctx context.Context, op operation[In, Out], in In) (Out, error) {
+	return c.runIn(ctx, c.process.Dir, op, in)
 }
 
 // inWorkspace runs an operation in the agent's own workspace for a task.
-func inWorkspace[In, Out any](ctx context.Context, c *call, task string, op operation[In, Out], in In) (out Out, err error) {
-	dir, err := inMain(ctx, c, c.workspaceOf, task)
+func (c *call) inWorkspace[In, Out any](ctx context.Context, task string, op operation[In, Out], in In) (out Out, err error) {
+	dir, err := c.inMain(ctx, c.workspaceOf, task)
 	if err != nil {
 		return out, err
 	}
-	return runIn(ctx, c, dir, op, in)
+	return c.runIn(ctx, dir, op, in)
 }
 
 // nearTask is inWorkspace for an operation that the main checkout also does for.
-func nearTask[In, Out any](ctx context.Context, c *call, task string, op operation[In, Out], in In) (out Out, err error) {
+func (c *call) nearTask[In, Out any](ctx context.Context, task string, op operation[In, Out], in In) (out Out, err error) {
 	if task == "" {
-		return inMain(ctx, c, op, in)
+		return c.inMain(ctx, op, in)
 	}
-	dir, err := inMain(ctx, c, c.workspaceOf, task)
+	dir, err := c.inMain(ctx, c.workspaceOf, task)
 	if model.HasCode(err, codeNoWorkspace) {
 		dir = c.process.Dir
 	} else if err != nil {
 		return out, err
 	}
-	return runIn(ctx, c, dir, op, in)
+	return c.runIn(ctx, dir, op, in)
 }
 
 const codeNoWorkspace = "no_workspace"

@@ -23,11 +23,11 @@ type startInput struct {
 
 func start(ctx context.Context, c *call, in startInput) (started flow.Started, err error) {
 	if in.Resume {
-		if c.agent, err = inMain(ctx, c, c.resume, in.ID); err != nil {
+		if c.agent, err = c.inMain(ctx, c.resume, in.ID); err != nil {
 			return started, err
 		}
 	}
-	return inMain(ctx, c, c.start, in)
+	return c.inMain(ctx, c.start, in)
 }
 
 func (c *call) start(ctx context.Context, e *env.Env, in startInput) (flow.Started, error) {

@@ -44,7 +44,7 @@ func backlogTools() []offer {
 			name: "add_task", choices: map[string][]string{"kind": model.TaskKinds()},
 			description: "Add a task to the shared backlog. Every change needs one. File what you notice on the way here, instead of widening your own task.",
 			run: func(ctx context.Context, c *call, in addInput) (tasks.Task, error) {
-				return inMain(ctx, c, tasks.Add, tasks.AddInput(in))
+				return c.inMain(ctx, tasks.Add, tasks.AddInput(in))
 			},
 		},
 		tool[findInput, any]{
@@ -59,9 +59,9 @@ func backlogTools() []offer {
 			run: func(ctx context.Context, c *call, in commentInput) (any, error) {
 				ref := tasks.Ref{ID: in.ID}
 				if in.Release {
-					return nearTask(ctx, c, in.ID, tasks.Release, tasks.ReleaseInput{Ref: ref, Note: in.Text})
+					return c.nearTask(ctx, in.ID, tasks.Release, tasks.ReleaseInput{Ref: ref, Note: in.Text})
 				}
-				return nearTask(ctx, c, in.ID, tasks.Comment, tasks.CommentInput{Ref: ref, Text: in.Text})
+				return c.nearTask(ctx, in.ID, tasks.Comment, tasks.CommentInput{Ref: ref, Text: in.Text})
 			},
 		},
 	}
@@ -71,9 +71,9 @@ func findTasks(ctx context.Context, c *call, in findInput) (any, error) {
 	filter, limit := tasks.Filter{Tags: in.Tags}, cmp.Or(in.Limit, defaultLimit)
 	switch {
 	case in.ID != "":
-		return inMain(ctx, c, tasks.Show, tasks.Ref{ID: in.ID})
+		return c.inMain(ctx, tasks.Show, tasks.Ref{ID: in.ID})
 	case in.Query != "":
-		return inMain(ctx, c, tasks.Search, tasks.SearchInput{Filter: filter, Query: in.Query, Status: in.Status, Limit: limit})
+		return c.inMain(ctx, tasks.Search, tasks.SearchInput{Filter: filter, Query: in.Query, Status: in.Status, Limit: limit})
 	}
-	return inMain(ctx, c, tasks.List, tasks.ListInput{Filter: filter, Status: in.Status, Limit: limit})
+	return c.inMain(ctx, tasks.List, tasks.ListInput{Filter: filter, Status: in.Status, Limit: limit})
 }

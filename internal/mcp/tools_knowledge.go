@@ -46,21 +46,21 @@ func knowledgeTools() []offer {
 			description: "Get what bears on a task or some paths: the gates to pass, rules, earlier decisions and standards. " +
 				"start gives it once; ask again before touching other paths, or when you have lost it.",
 			run: func(ctx context.Context, c *call, in briefInput) (flow.Briefing, error) {
-				return nearTask(ctx, c, in.ID, flow.Brief, flow.BriefInput{ID: in.ID, Paths: in.Paths, Budget: in.Budget})
+				return c.nearTask(ctx, in.ID, flow.Brief, flow.BriefInput{ID: in.ID, Paths: in.Paths, Budget: in.Budget})
 			},
 		},
 		tool[searchInput, found]{
 			name: "search", readOnly: true,
 			description: "Search the project's recorded decisions and lessons, and the sections of its standards. Use it before a design choice. " +
 				"A whole article is the resource " + articlePrefix + "ID. For tasks use find_tasks.",
-			run: func(ctx context.Context, c *call, in searchInput) (found, error) { return inMain(ctx, c, search, in) },
+			run: func(ctx context.Context, c *call, in searchInput) (found, error) { return c.inMain(ctx, search, in) },
 		},
 		tool[recordInput, knowledge.Node]{
 			name: "record", choices: map[string][]string{"type": model.NodeTypes()},
 			description: "Record a decision, lesson or other knowledge that later work should have, where search and briefs will find it. " +
 				"It is shared with the whole team: no secrets, and no notes on progress.",
 			run: func(ctx context.Context, c *call, in recordInput) (knowledge.Node, error) {
-				return nearTask(ctx, c, in.Task, knowledge.Add, knowledge.AddInput{
+				return c.nearTask(ctx, in.Task, knowledge.Add, knowledge.AddInput{
 					Title: in.Title, Type: in.Type, Body: in.Body, Sources: in.Sources, Paths: in.Paths, Supersedes: in.Supersedes,
 				})
 			},

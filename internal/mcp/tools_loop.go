@@ -45,14 +45,14 @@ func loopTools() []offer {
 			description: "Say who you are, which tasks are yours, ready, unlanded or waiting for a person, and what to do next. Runs no gate.",
 			run: func(ctx context.Context, c *call, in statusInput) (flow.Overview, error) {
 				if in.ID != "" {
-					return inWorkspace(ctx, c, in.ID, flow.Status, struct{}{})
+					return c.inWorkspace(ctx, in.ID, flow.Status, struct{}{})
 				}
-				overview, err := inMain(ctx, c, flow.Status, struct{}{})
+				overview, err := c.inMain(ctx, flow.Status, struct{}{})
 				if err != nil || overview.Ongoing() == "" {
 					return overview, err
 				}
 				// The server cannot be told to change directory, and the next step is known only there.
-				return nearTask(ctx, c, string(overview.Ongoing()), flow.Status, struct{}{})
+				return c.nearTask(ctx, string(overview.Ongoing()), flow.Status, struct{}{})
 			},
 		},
 		tool[startInput, flow.Started]{
@@ -65,7 +65,7 @@ func loopTools() []offer {
 			description: "Run the project's gates on your task's workspace, uncommitted work included, and record the results. " +
 				"A failure comes with the end of the gate's output. Gates that have passed on the same files are skipped. May take minutes.",
 			run: func(ctx context.Context, c *call, in proveInput) (proofs.Report, error) {
-				return inWorkspace(ctx, c, in.ID, flow.Prove, proofs.ProveInput{Gates: in.Gates, Force: in.Force, Running: in.running()})
+				return c.inWorkspace(ctx, in.ID, flow.Prove, proofs.ProveInput{Gates: in.Gates, Force: in.Force, Running: in.running()})
 			},
 		},
 		tool[finishInput, flow.Outcome]{
@@ -73,7 +73,7 @@ func loopTools() []offer {
 			description: "Prove what is missing, push the branch and mark your task done. Commit everything first. " +
 				"Unless verified is true the task is not done: follow fix, and call it again.",
 			run: func(ctx context.Context, c *call, in finishInput) (flow.Outcome, error) {
-				return inWorkspace(ctx, c, in.ID, flow.Finish, flow.FinishInput{Ref: in.ref(), Land: in.Land, Running: in.running()})
+				return c.inWorkspace(ctx, in.ID, flow.Finish, flow.FinishInput{Ref: in.ref(), Land: in.Land, Running: in.running()})
 			},
 		},
 		tool[gated, flow.Outcome]{
@@ -81,7 +81,7 @@ func loopTools() []offer {
 			description: "Merge a done task with the default branch, prove the merge, and push it to that branch. " +
 				"Tasks that depend on it become ready. Skip it where the project merges by pull request.",
 			run: func(ctx context.Context, c *call, in gated) (flow.Outcome, error) {
-				return nearTask(ctx, c, in.ID, flow.Land, flow.LandInput{Ref: in.ref(), Running: in.running()})
+				return c.nearTask(ctx, in.ID, flow.Land, flow.LandInput{Ref: in.ref(), Running: in.running()})
 			},
 		},
 		tool[escalateInput, tasks.Task]{
@@ -89,7 +89,7 @@ func loopTools() []offer {
 			description: "Hand your task to a person when it cannot honestly be done, as when its checks contradict the tests. " +
 				"Your work, evidence and claim are kept. Always better than getting round a gate.",
 			run: func(ctx context.Context, c *call, in escalateInput) (tasks.Task, error) {
-				return nearTask(ctx, c, in.ID, tasks.Escalate, tasks.EscalateInput{ID: in.ID, Reason: in.Reason})
+				return c.nearTask(ctx, in.ID, tasks.Escalate, tasks.EscalateInput{ID: in.ID, Reason: in.Reason})
 			},
 		},
 	}

@@ -44,7 +44,7 @@ func health(ctx context.Context, e *env.Env, state *gitstore.Snapshot) (Health, 
 		if len(gate.Runs) > 0 {
 			continue
 		}
-		passes, err := gitstore.Find[model.Run](ctx, state, model.KindRun, gitstore.Query{
+		passes, err := state.Find[model.Run](ctx, model.KindRun, gitstore.Query{
 			States: []string{string(model.RunPassed)}, Newest: true, Limit: 1,
 			Links: []model.Link{{Name: model.LinkGate, Value: gate.Gate.Name}, {Name: model.LinkVariant}},
 		})

@@ -33,7 +33,7 @@ func Graph(ctx context.Context, e *env.Env, in Ref) (r Report, err error) {
 		return r, err
 	}
 	facts := model.ObligationFacts{Unreadable: map[model.ID]bool{}}
-	if facts.Obligations, err = gitstore.Find[model.Obligation](ctx, state, model.KindObligation, gitstore.Query{}); err != nil {
+	if facts.Obligations, err = state.Find[model.Obligation](ctx, model.KindObligation, gitstore.Query{}); err != nil {
 		return r, err
 	}
 	if r.Unreadable, err = state.Problems(ctx, model.KindObligation); err != nil {
@@ -113,7 +113,7 @@ func List(ctx context.Context, e *env.Env, in ListInput) ([]model.ObligationStat
 	if !slices.Contains([]model.ObligationStatus{"", model.ObligationOpen, model.ObligationMet, model.ObligationFailed}, status) {
 		return nil, model.ExitUsage.Errorf("bad_status", "%q is not an obligation's status", in.Status).WithFix("%s", model.OneOf(in.Status, "open", "met", "failed"))
 	}
-	return env.Limited(e, in.Limit, func(int) ([]model.ObligationState, error) {
+	return e.Limited(in.Limit, func(int) ([]model.ObligationState, error) {
 		report, err := Graph(ctx, e, Ref{})
 		return slices.DeleteFunc(report.Obligations, func(o model.ObligationState) bool { return status != "" && o.Status != status }), err
 	})

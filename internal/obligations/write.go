@@ -53,7 +53,7 @@ func Add(ctx context.Context, e *env.Env, in AddInput) (model.ObligationState, e
 
 // refuseWithdrawn stops a dependency that can never be met. One that cannot be read is left for the status to report.
 func refuseWithdrawn(ctx context.Context, state *gitstore.Snapshot, id model.ID) error {
-	if o, _ := gitstore.Get[model.Obligation](ctx, state, model.KindObligation.PathOf(id)); o == nil || o.Withdrawn == nil {
+	if o, _ := state.Get[model.Obligation](ctx, model.KindObligation.PathOf(id)); o == nil || o.Withdrawn == nil {
 		return nil
 	}
 	return model.ExitConflict.Errorf("withdrawn", "obligation %s was withdrawn, so what depends on it can never be met", id.Short()).
@@ -165,7 +165,7 @@ func Withdraw(ctx context.Context, e *env.Env, in WithdrawInput) (model.Obligati
 }
 
 func stored(ctx context.Context, tx *gitstore.Tx, id model.ID) (*model.Obligation, error) {
-	o, err := gitstore.Get[model.Obligation](ctx, tx.Snapshot, model.KindObligation.PathOf(id))
+	o, err := tx.Get[model.Obligation](ctx, model.KindObligation.PathOf(id))
 	if o == nil && err == nil {
 		err = model.ExitNotFound.Errorf(gitstore.CodeNotFound, "obligation %s is gone", id.Short()).WithFix("git decapod log")
 	}

@@ -43,9 +43,9 @@ func List(ctx context.Context, e *env.Env, in ListInput) ([]model.Run, error) {
 	if err := e.WarnOfUnreadable(ctx, state, model.KindRun); err != nil {
 		return nil, err
 	}
-	return env.Limited(e, in.Limit, func(limit int) ([]model.Run, error) {
+	return e.Limited(in.Limit, func(limit int) ([]model.Run, error) {
 		q.Limit = limit
-		runs, err := gitstore.Find[model.Run](ctx, state, model.KindRun, q)
+		runs, err := state.Find[model.Run](ctx, model.KindRun, q)
 		if len(runs) == 0 && in.Gate != "" {
 			// It is no error, since runs outlive their gate.
 			if near, ok := nearestGate(ctx, e, in.Gate); ok {
@@ -90,12 +90,12 @@ func Show(ctx context.Context, e *env.Env, in ShowInput) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	found, err := gitstore.Find[model.Run](ctx, state, model.KindRun,
+	found, err := state.Find[model.Run](ctx, model.KindRun,
 		gitstore.Query{Links: []model.Link{{Name: model.LinkGate, Value: in.ID}, {Name: model.LinkVariant}}, Newest: true, Limit: 1})
 	if err == nil && len(found) == 0 {
 		var id model.ID
 		if id, err = state.ResolveID(ctx, model.KindRun, in.ID); err == nil {
-			found, err = gitstore.Find[model.Run](ctx, state, model.KindRun, gitstore.Query{ID: id})
+			found, err = state.Find[model.Run](ctx, model.KindRun, gitstore.Query{ID: id})
 		} else if near, ok := nearestGate(ctx, e, in.ID); ok && model.HasCode(err, gitstore.CodeNotFound) {
 			err = model.ExitNotFound.Errorf(gitstore.CodeNotFound, "%w", err).WithFix("did you mean: git decapod proof show %s", model.ShellWord(near))
 		}

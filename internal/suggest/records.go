@@ -30,7 +30,7 @@ func inState(find func(ctx context.Context, state *gitstore.Snapshot, typed stri
 func records[T any](kind model.RecordKind, q gitstore.Query, describe func(T) (model.ID, model.Text)) Source {
 	q.Limit = most
 	return inState(func(ctx context.Context, state *gitstore.Snapshot, typed string) ([]Candidate, error) {
-		found, err := gitstore.FindStarting[T](ctx, state, kind, typed, q)
+		found, err := state.FindStarting[T](ctx, kind, typed, q)
 		return each(found, func(record T) Candidate {
 			id, about := describe(record)
 			if strings.Contains(typed, "_") {
@@ -73,7 +73,7 @@ func Runs() Source {
 // Preferences offers the keys of those that hold.
 func Preferences() Source {
 	return inState(func(ctx context.Context, state *gitstore.Snapshot, _ string) (keys []Candidate, _ error) {
-		nodes, err := gitstore.FindLinked[model.Node](ctx, state, model.KindNode, model.LinkKeyed, []string{""})
+		nodes, err := state.FindLinked[model.Node](ctx, model.KindNode, model.LinkKeyed, []string{""})
 		for _, node := range nodes {
 			if node.Type == model.NodePreference && node.Holds() {
 				keys = append(keys, Candidate{node.Key, string(node.Title)})

@@ -69,7 +69,7 @@ func List(ctx context.Context, e *env.Env, in ListInput) ([]Task, error) {
 	if q.Holder = who.ID; err != nil || who.ID == "" {
 		return nil, cmp.Or(err, env.ErrNoIdentity())
 	}
-	return env.Limited(e, in.Limit, func(int) ([]Task, error) {
+	return e.Limited(in.Limit, func(int) ([]Task, error) {
 		all, err := list(ctx, e, q, in.Filter, 0)
 		// The query also finds the instances of a bare name, which are other agents.
 		return slices.DeleteFunc(all, func(task Task) bool { return !task.Claim.HeldBy(who.Actor) }), err
@@ -155,7 +155,7 @@ func list(ctx context.Context, e *env.Env, q gitstore.TaskQuery, filter Filter, 
 	if err := e.WarnOfUnreadable(ctx, state, model.KindTask, model.KindClaim); err != nil {
 		return nil, err
 	}
-	return env.Limited(e, limit, func(limit int) ([]Task, error) {
+	return e.Limited(limit, func(limit int) ([]Task, error) {
 		q.Limit = limit
 		return Find(ctx, e, state, q)
 	})

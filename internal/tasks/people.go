@@ -94,7 +94,7 @@ func ReplyCommand(id model.ID, placeholder string) string {
 
 // Waiting returns the tasks that cannot go on without a person.
 func Waiting(ctx context.Context, e *env.Env, state *gitstore.Snapshot) ([]Task, error) {
-	claims, err := gitstore.Find[model.Claim](ctx, state, model.KindClaim, gitstore.Query{States: []string{model.StateWaiting}})
+	claims, err := state.Find[model.Claim](ctx, model.KindClaim, gitstore.Query{States: []string{model.StateWaiting}})
 	waiting := []Task{}
 	for _, claim := range claims {
 		found, err := Find(ctx, e, state, gitstore.TaskQuery{ID: claim.Task, States: []string{model.StateUnfinished}})

@@ -67,5 +67,5 @@ func View(ctx context.Context, e *env.Env, state *gitstore.Snapshot, ticket mode
 // Find returns the tasks that a query selects.
 func Find(ctx context.Context, e *env.Env, state *gitstore.Snapshot, q gitstore.TaskQuery) ([]Task, error) {
 	q.Now = e.Now()
-	return gitstore.Tasks(ctx, state, q, func(listed *gitstore.Listed) Task { return view(*listed, q.Now) })
+	return state.Tasks(ctx, q, func(listed *gitstore.Listed) Task { return view(*listed, q.Now) })
 }

@@ -47,7 +47,7 @@ func Log(ctx context.Context, e *env.Env, in LogInput) ([]Entry, error) {
 		return nil, err
 	}
 	if in.ID == "" {
-		return env.Limited(e, in.Limit, func(limit int) ([]Entry, error) {
+		return e.Limited(in.Limit, func(limit int) ([]Entry, error) {
 			events, err := state.Trace(ctx, limit)
 			entries := make([]Entry, len(events))
 			for i, event := range events {
@@ -60,7 +60,7 @@ func Log(ctx context.Context, e *env.Env, in LogInput) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return env.Limited(e, in.Limit, func(limit int) ([]Entry, error) {
+	return e.Limited(in.Limit, func(limit int) ([]Entry, error) {
 		entries := []Entry{}
 		err := state.History(ctx, paths, limit, func(revision gitstore.Revision) { entries = extend(entries, revision) })
 		return entries, err

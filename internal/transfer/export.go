@@ -67,7 +67,7 @@ func (done *Exported) each(ctx context.Context, e *env.Env, state *gitstore.Snap
 	if err != nil {
 		return err
 	}
-	return gitstore.ReadEach(ctx, state, files, lineOf, func(l Line) error {
+	return state.ReadEach(ctx, files, lineOf, func(l Line) error {
 		if l.Problem != "" {
 			e.Warnf("%s is not exported as a record: %s", l.Path, l.Problem)
 		}

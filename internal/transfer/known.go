@@ -80,7 +80,7 @@ func loadKnown(ctx context.Context, state *gitstore.Snapshot, b *Backlog) (*know
 			tasks = append(tasks, file)
 		}
 	}
-	return k, gitstore.ReadEach(ctx, state, tasks, func(file gitstore.Stored, data []byte) *model.Task {
+	return k, state.ReadEach(ctx, tasks, func(file gitstore.Stored, data []byte) *model.Task {
 		if record, err := model.Decode(file.Path, data); err == nil {
 			return record.(*model.Task)
 		}

@@ -128,7 +128,7 @@ func accepted(ctx context.Context, e *env.Env, claim *model.Claim) (bool, error)
 	if published == "" {
 		return e.Store.Remote() == nil, err
 	}
-	theirs, err := gitstore.Get[model.Claim](ctx, e.Store.At(published), claim.Path())
+	theirs, err := e.Store.At(published).Get[model.Claim](ctx, claim.Path())
 	return theirs != nil && theirs.Nonce == claim.Nonce, err
 }
 

@@ -98,7 +98,7 @@ func (m *team) judge() {
 			m.t.Fatalf("%#v is not at the remote's %s: %+v, %v", p, published, state, err)
 		}
 	}
-	conflicts, err := gitstore.Find[model.Conflict](ctx, state, model.KindConflict, gitstore.Query{})
+	conflicts, err := state.Find[model.Conflict](ctx, model.KindConflict, gitstore.Query{})
 	check(m.t, err)
 	final := map[model.ID]map[string]string{}
 	for _, id := range m.tasks {
