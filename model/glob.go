@@ -26,16 +26,12 @@ func ParseGlob(pattern string) (string, bool) {
 
 // Match reports whether a pattern matches the path or a directory above it.
 func (g Globs) Match(path string) bool {
-	for {
+	for nested := true; nested; path, _, nested = strings.CutLast(path, "/") {
 		if g.MatchExactly(path) {
 			return true
 		}
-		slash := strings.LastIndexByte(path, '/')
-		if slash < 0 {
-			return false
-		}
-		path = path[:slash]
 	}
+	return false
 }
 
 // MatchExactly reports whether a pattern matches the path itself.

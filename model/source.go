@@ -54,15 +54,15 @@ func webAddress(address string) bool {
 }
 
 func (c *Citation) parseFile() bool {
-	if at := strings.LastIndex(c.Target, "#L"); at >= 0 {
-		lines := strings.ReplaceAll(c.Target[at+1:], "L", "")
+	if file, lines, found := strings.CutLast(c.Target, "#L"); found {
+		lines = strings.ReplaceAll(lines, "L", "")
 		if !strings.Contains(lines, "-") {
 			lines += "-" + lines
 		}
 		if _, err := fmt.Sscanf(lines+".", "%d-%d.", &c.First, &c.Last); err != nil || c.First < 1 || c.Last < c.First {
 			return false
 		}
-		c.Target = c.Target[:at]
+		c.Target = file
 	}
 	c.Target = path.Clean(c.Target)
 	return !path.IsAbs(c.Target) && c.Target != "." && !slices.ContainsFunc(strings.Split(c.Target, "/"), func(part string) bool {

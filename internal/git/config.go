@@ -69,8 +69,9 @@ func (c Config) HasRemote(name string) bool { return c.Get("remote."+name+".url"
 func (c Config) Subsections(section string) []string {
 	var names []string
 	for key := range c {
-		if rest, ok := strings.CutPrefix(key, section+"."); ok && strings.Contains(rest, ".") {
-			names = append(names, rest[:strings.LastIndex(rest, ".")])
+		rest, within := strings.CutPrefix(key, section+".")
+		if name, _, named := strings.CutLast(rest, "."); within && named {
+			names = append(names, name)
 		}
 	}
 	slices.Sort(names)

@@ -65,8 +65,8 @@ func (l *layer) repositoryConfig(gitDir string) string {
 	var config strings.Builder
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
-		dot := strings.LastIndexByte(key, '.')
-		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", key[:dot], key[dot+1:], escape.Replace(value))
+		section, name, _ := strings.CutLast(key, ".")
+		fmt.Fprintf(&config, "[%s]\n\t%s = \"%s\"\n", section, name, escape.Replace(value))
 	}
 	return config.String()
 }
