@@ -35,16 +35,20 @@ func (s *Store) admit(ctx context.Context, known, published model.OID) error {
 	if err != nil {
 		return err
 	}
-	where := s.remote.Ref + " on " + s.remote.Name
 	if _, err = s.readTreesUpTo(ctx, []plumbing.Hash{hashOf(trees.Published)}, maxStateTreeSize); err == nil {
-		err = s.checkFormat(ctx, trees.Published, where)
+		err = s.checkFormat(ctx, trees.Published, s.remote.place())
 	}
 	if err == nil {
 		err = s.checkTrees(ctx, treePair{old: hashOf(trees.Base), new: hashOf(trees.Published)})
 	}
+	return err
+}
+
+// explainLimit gives the way on from a fetched state that is past a limit.
+func (s *Store) explainLimit(err error) error {
 	if past, ok := errors.AsType[pastLimit](err); ok {
 		remote := model.ShellWord(s.remote.Name)
-		return model.ExitFailed.Errorf(CodeStateTooLarge, "%s is not merged: %w", where, past).
+		return model.ExitFailed.Errorf(CodeStateTooLarge, "%s is not merged: %w", s.remote.place(), past).
 			WithFix("put this clone's state in its place, and the others will publish theirs again: git push %s +%s:%s && git decapod sync",
 				remote, StateRef, model.ShellWord(s.remote.Ref))
 	}

@@ -29,6 +29,39 @@ func numbered(count, width int) (names []string) {
 	return names
 }
 
+// plant commits a directory with the same names in each directory of a level, the innermost first.
+func (c *clone) plant(path string, levels ...[]string) {
+	object, mode := model.OID(c.git.Git("rev-parse", StateRef+":"+model.FormatPath)), "100644"
+	for _, names := range levels {
+		object, mode = rawTree(c, mode, object, names...), "40000"
+	}
+	c.update(func(tx *Tx) error { tx.carried[path] = model.File{Mode: 0o40000, ID: object}; return nil })
+}
+
+// plantInHistory leaves billions of files in a commit below the newest, which lacks them again.
+func (c *clone) plantInHistory(path string) {
+	c.plant(path, slices.Repeat([][]string{numbered(2001, 4)}, 3)...)
+	c.update(func(tx *Tx) error { tx.carried[path] = model.File{}; return nil })
+}
+
+func TestFetchedHistoryOfNodesIsHeldToTheLimits(t *testing.T) {
+	t.Parallel()
+	a, b, _ := pair(t, newTask("kept"))
+	a.plantInHistory(string(model.KindNode))
+	a.git.Git("push", "origin", StateRef)
+	for _, unsent := range []string{"", "local"} {
+		if unsent != "" {
+			b.git.Git("update-ref", "-d", b.remote.tracking)
+			b.add(newTask(unsent))
+		}
+		_, err := b.Sync(t.Context())
+		wantCode(t, err, CodeStateTooLarge)
+	}
+	b.git.Git("push", "origin", "+"+StateRef+":"+StateRef)
+	b.sync()
+	same(t, "tasks", b.titles(), "kept", "local")
+}
+
 func TestFetchedTreesAreHeldToTheLimits(t *testing.T) {
 	t.Parallel()
 	for cause, levels := range map[string][][]string{
@@ -41,11 +74,7 @@ func TestFetchedTreesAreHeldToTheLimits(t *testing.T) {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
 			a, b, remote := pair(t, newTask("kept"))
-			object, mode := model.OID(a.git.Git("rev-parse", StateRef+":"+model.FormatPath)), "100644"
-			for _, names := range levels {
-				object, mode = rawTree(a, mode, object, names...), "40000"
-			}
-			a.update(func(tx *Tx) error { tx.carried["comments"] = model.File{Mode: 0o40000, ID: object}; return nil })
+			a.plant("comments", levels...)
 			a.git.Git("push", "origin", StateRef)
 
 			b.add(newTask("local"))

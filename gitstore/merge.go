@@ -24,12 +24,12 @@ func (s *Store) catchUp(ctx context.Context, fallback model.OID) (model.OID, err
 }
 
 // integrate makes the local chain hold a published commit, and returns its new tip.
-func (s *Store) integrate(ctx context.Context, local, published model.OID) (model.OID, error) {
+func (s *Store) integrate(ctx context.Context, local, published model.OID) (_ model.OID, err error) {
+	defer func() { err = s.explainLimit(err) }()
 	if err := s.complete(ctx, local, published); err != nil {
 		return local, err
 	}
 	var base model.OID
-	var err error
 	if local != "" {
 		if base, err = s.MergeBase(ctx, local, published); err != nil {
 			return local, err

@@ -2,10 +2,13 @@ package gitstore
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"git-decapod/model"
 )
@@ -81,17 +84,9 @@ func (m *merger) replacedNodes(ctx context.Context) ([]version, error) {
 	if err != nil {
 		return nil, err
 	}
-	var versions []version
-	if dirs.Base != "" {
-		change, err := m.store.Diff(ctx, dirs.Base, dirs.Published)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range change {
-			if file.Old.Blob() {
-				versions = append(versions, version{string(model.KindNode) + "/" + file.Path, file.Old.ID})
-			}
-		}
+	versions, err := m.store.replacedIn(ctx, dirs.Base, dirs.Published)
+	if err != nil {
+		return nil, err
 	}
 	// Once the remote's history has been rewritten, only this clone has the original.
 	for _, conflict := range m.conflicts {
@@ -103,26 +98,73 @@ func (m *merger) replacedNodes(ctx context.Context) ([]version, error) {
 	return append(versions, unseen...), err
 }
 
-// replacedBetween finds in the history what two ends cannot show: a node that came and went between them.
-// It follows first parents, which are the published side of each merge.
-func (s *Store) replacedBetween(ctx context.Context, known, published model.OID) ([]version, error) {
-	if parents, err := s.Parents(ctx, published); err != nil || len(parents) == 0 || parents[0] == known {
-		return nil, err
+// replacedIn returns what one directory of nodes held that a later one does not.
+func (s *Store) replacedIn(ctx context.Context, earlier, later model.OID) (versions []version, err error) {
+	if earlier == "" {
+		return nil, nil
 	}
-	args := []string{"log", "--first-parent", "--diff-merges=first-parent", "--reverse", "--format=", "--raw", "-z", "--no-abbrev",
-		"--no-renames", "--no-follow", "--no-relative", "--no-show-signature", "--no-color", "--diff-filter=DMT", string(published)}
-	if known != "" {
-		args = append(args, "^"+string(known))
-	}
-	records, err := s.repo.Git(append(args, "--", ":(top)"+string(model.KindNode))...).Records(ctx)
-	var versions []version
-	for i := 0; i+1 < len(records); i += 2 {
-		// :OLDMODE NEWMODE OLDID NEWID STATUS, and then the path.
-		if fields := strings.Fields(records[i]); len(fields) == 5 && strings.HasPrefix(fields[0], ":100") {
-			versions = append(versions, version{records[i+1], model.OID(fields[2])})
+	change, err := s.Diff(ctx, earlier, later)
+	for _, file := range change {
+		if file.Old.Blob() {
+			versions = append(versions, version{string(model.KindNode) + "/" + file.Path, file.Old.ID})
 		}
 	}
 	return versions, err
+}
+
+// replacedBetween finds in the history what two ends cannot show: a node that came and went between them.
+// It follows first parents, which are the published side of each merge. Only the newest commit has been
+// admitted, so each is held to the limits here: git's own comparison of trees has none.
+func (s *Store) replacedBetween(ctx context.Context, known, published model.OID) (versions []version, err error) {
+	if parents, err := s.Parents(ctx, published); err != nil || len(parents) == 0 || parents[0] == known {
+		return nil, err
+	}
+	dirs, err := s.nodeDirsSince(ctx, known, published)
+	for i := 1; i < len(dirs) && err == nil; i++ {
+		if err := s.checkTrees(ctx, treePair{old: dirs[i-1], new: dirs[i]}); err != nil {
+			return nil, err
+		}
+		var replaced []version
+		replaced, err = s.replacedIn(ctx, oidOf(dirs[i-1]), oidOf(dirs[i]))
+		if versions = append(versions, replaced...); len(versions) > maxStateEntries {
+			return nil, pastLimit(fmt.Sprintf("its history replaces more than %d versions of nodes", maxStateEntries))
+		}
+	}
+	return versions, err
+}
+
+// nodeDirsSince returns each form that the directory of nodes has taken along the first
+// parents that are new since a known commit, starting with the one that they began from.
+func (s *Store) nodeDirsSince(ctx context.Context, known, published model.OID) ([]plumbing.Hash, error) {
+	args := []string{"rev-list", "--first-parent", "--reverse", "--no-commit-header", "--format=%T %P", string(published)}
+	if known != "" {
+		args = append(args, "^"+string(known))
+	}
+	lines, err := s.repo.Git(args...).Lines(ctx)
+	if err != nil || len(lines) == 0 {
+		return nil, err
+	}
+	began, err := s.TreeOf(ctx, model.OID(append(strings.Fields(lines[0]), "")[1]))
+	if err != nil {
+		return nil, err
+	}
+	roots := []plumbing.Hash{hashOf(began)}
+	for _, line := range lines {
+		tree, _, _ := strings.Cut(line, " ")
+		roots = append(roots, plumbing.NewHash(tree))
+	}
+	var dirs []plumbing.Hash
+	for batch := range slices.Chunk(roots, admitBatch) {
+		trees, err := s.readTreesUpTo(ctx, batch, maxStateTreeSize)
+		if err != nil {
+			return nil, err
+		}
+		for _, root := range batch {
+			dir, _ := split(entryNamed(trees[root], string(model.KindNode)))
+			dirs = append(dirs, dir)
+		}
+	}
+	return slices.Compact(dirs), nil
 }
 
 // reconcileNode mends a cycle that only the merged state has.

@@ -3,6 +3,7 @@ package gitstore
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -241,15 +242,17 @@ func (o *Objects) entry(ctx context.Context, tree model.OID, path string) (objec
 		if err != nil {
 			return object.TreeEntry{}, err
 		}
-		at = object.TreeEntry{}
-		for _, entry := range entries {
-			if entry.Name == name {
-				at = entry
-				break
-			}
-		}
+		at = entryNamed(entries, name)
 	}
 	return at, nil
+}
+
+// entryNamed returns the zero entry when there is none of that name.
+func entryNamed(entries []object.TreeEntry, name string) object.TreeEntry {
+	if i := slices.IndexFunc(entries, func(entry object.TreeEntry) bool { return entry.Name == name }); i >= 0 {
+		return entries[i]
+	}
+	return object.TreeEntry{}
 }
 
 // Lookup returns the object that a tree holds at a path, or "".

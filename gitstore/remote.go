@@ -69,6 +69,8 @@ func (s *Store) Remote() *Remote { return s.remote }
 // takesNotes is false for a host that takes nothing but branches.
 func (r *Remote) takesNotes() bool { return r.Ref == StateRef }
 
+func (r *Remote) place() string { return r.Ref + " on " + r.Name }
+
 func (r *Remote) notesTracking() string { return TrackingRoot + r.Name + "/notes" }
 
 // Refspecs make a fetch bring the state. They are wildcards, because a fetch

@@ -3,12 +3,9 @@ package gitstore
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"git-decapod/model"
 )
@@ -102,28 +99,8 @@ func TestHistoryPassesOverACommitOfBillionsOfFiles(t *testing.T) {
 	c := alone(t)
 	task := newTask("mine")
 	c.add(task)
-	sound, d := c.now().Commit, c.newDraft()
-	tree, err := c.TreeOf(t.Context(), sound)
-	check(t, err)
-	huge := d.blob("", []byte("x"))
-	for range 3 {
-		copies := map[string]model.File{}
-		for i := range 2001 {
-			copies[strconv.Itoa(i)] = huge
-		}
-		huge.Mode = uint32(filemode.Dir)
-		huge.ID, err = d.edit(t.Context(), "", copies)
-		check(t, err)
-	}
-	who := c.signature(model.Actor{})
-	grown, err := d.commit(huge.ID, []model.OID{sound}, who, "grow")
-	check(t, err)
-	shrunk, err := d.commit(tree, []model.OID{grown}, who, "shrink")
-	check(t, err)
-	check(t, d.write(t.Context(), func() error { return c.moveRef(t.Context(), StateRef, sound, shrunk, "test") }))
-	var warned []string
-	c.options.Warn = func(message string) { warned = append(warned, message) }
-	if got := c.history(0, task.Path()); len(got) != 1 || len(warned) != 2 {
-		t.Errorf("%d revisions, and the warnings %q", len(got), warned)
+	c.plantInHistory("other")
+	if got := c.history(0, task.Path()); len(got) != 1 || !c.warned("left out of the history") {
+		t.Errorf("%d revisions, or no warning", len(got))
 	}
 }
