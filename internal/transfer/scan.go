@@ -2,7 +2,7 @@ package transfer
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -68,35 +68,32 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// next returns the line and the first byte of what follows an offset.
-func (m *meter) next(offset int64) (line int, first byte) {
+// next returns the line of what follows an offset.
+func (m *meter) next(offset int64) int {
 	taken := m.pending[:offset-m.counted]
 	m.line += bytes.Count(taken, []byte("\n"))
 	m.pending, m.counted = m.pending[len(taken):], offset
-	rest := bytes.TrimLeft(m.pending, separators)
-	if len(rest) > 0 {
-		first = rest[0]
-	}
-	return m.line + bytes.Count(m.pending[:len(m.pending)-len(rest)], []byte("\n")), first
+	return m.lineAt(len(m.pending) - len(bytes.TrimLeft(m.pending, ", \t\r\n")))
 }
 
-const separators = ", \t\r\n"
+// lineAt returns the line of one of the pending bytes.
+func (m *meter) lineAt(i int) int {
+	return m.line + bytes.Count(m.pending[:min(max(i, 0), len(m.pending))], []byte("\n"))
+}
 
 // explain words a decoder's error for what starts at the counted offset.
 func (m *meter) explain(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the file ends before this is complete")
 	}
-	if _, known := errors.AsType[*model.Error](err); known {
-		return err
+	if known, ok := errors.AsType[*model.Error](err); ok {
+		return known
 	}
-	// The decoder's own offset leaves out what it read as tokens.
-	rest := bytes.TrimLeft(m.pending, separators)
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(rest, new(json.RawMessage))); ok && syntax.Error() == err.Error() {
-		if below := bytes.Count(rest[:max(0, syntax.Offset-1)], []byte("\n")); below > 0 {
-			line, _ := m.next(m.counted)
-			return fmt.Errorf("what starts here is not JSON: %w, on line %d", err, line+below)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if line := m.lineAt(int(syntax.ByteOffset - m.counted)); line > m.next(m.counted) {
+			return fmt.Errorf("what starts here is not JSON: %w, on line %d", syntax.Err, line)
 		}
+		err = syntax.Err
 	}
 	return fmt.Errorf("it is not JSON: %w", err)
 }
@@ -105,33 +102,27 @@ func (m *meter) explain(err error) error {
 // It reports whether the file held anything at all.
 func scan(in io.Reader, visit func(place, []byte) error) (filled bool, err error) {
 	m := &meter{in: in, line: 1}
-	decoder := json.NewDecoder(m)
-	var raw json.RawMessage
-	for entries, inArray := 0, false; ; filled = true {
-		more := decoder.More()
-		line, first := m.next(decoder.InputOffset())
-		at := place{line: line}
-		if !more || first == '[' && !inArray {
-			if _, err := decoder.Token(); errors.Is(err, io.EOF) && !inArray {
+	decoder := jsontext.NewDecoder(m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for entries := 0; ; filled = true {
+		kind, inArray := decoder.PeekKind(), decoder.StackDepth() > 0
+		at := place{line: m.next(decoder.InputOffset())}
+		if kind == jsontext.KindInvalid || kind == jsontext.KindEndArray || kind == jsontext.KindBeginArray && !inArray {
+			if _, err := decoder.ReadToken(); errors.Is(err, io.EOF) {
 				return filled, nil
 			} else if err != nil {
 				return filled, at.refuse(m.explain(err))
 			}
-			inArray = more
 			continue
 		}
-		start := decoder.InputOffset()
-		err := decoder.Decode(&raw)
 		if inArray {
-			// Only now has all that follows the comma been read.
 			entries++
-			at.line, _ = m.next(start)
 			at.entry = entries
 		}
+		raw, err := decoder.ReadValue()
 		switch {
 		case err != nil:
 			err = m.explain(err)
-		case raw[0] != '{':
+		case kind != jsontext.KindBeginObject:
 			err = errors.New("it is not a JSON object")
 		case !utf8.Valid(raw):
 			err = model.ExitUsage.Errorf("bad_text", "it is not UTF-8 text").WithFix("save the file as UTF-8")
