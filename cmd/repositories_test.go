@@ -38,7 +38,8 @@ func TestTheLoopInEveryKindOfClone(t *testing.T) {
 			done
 			export LC_ALL=C.UTF-8 LANGUAGE=de
 			loop; git rev-parse --verify private; is "$(git -C ../origin.git tag)" ""
-			is "$(git cat-file commit refs/decapod/state | grep -c gpgsig)" 0`,
+			is "$(git cat-file commit refs/decapod/state | grep -c gpgsig)" 0
+			git decapod start --agent bot "$(git decapod todo add Later -q)"; git decapod agent show bot --json | grep todo.claim`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -108,7 +108,12 @@ func (c Cmd) Env(pairs ...string) Cmd { c.runner = c.runner.WithEnv(pairs...); r
 func (c Cmd) Bar(err error) Cmd { c.barred = err; return c }
 
 func (c Cmd) prepare(ctx context.Context, stderr *bytes.Buffer) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, c.runner.program, c.args...)
+	args := c.args
+	if name := c.Subcommand(); name == "log" || name == "rev-list" {
+		// The user's setting applies to all that --format prints, object ids too.
+		args = append([]string{"-c", "i18n.logOutputEncoding=UTF-8"}, args...)
+	}
+	cmd := exec.CommandContext(ctx, c.runner.program, args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = c.runner.dir, c.runner.env, c.stdin, stderr
 	if c.stderr != nil {
 		cmd.Stderr = io.MultiWriter(stderr, c.stderr)
