@@ -149,7 +149,7 @@ func scanRecord[T any](rows *sql.Rows, record *T) error {
 	return decodeIndexed(data, record)
 }
 
-// decodeIndexed reads a record's JSON several times as fast as encoding/json. The record keeps parts of data.
+// decodeIndexed reads a record's JSON in little more than half the time of encoding/json/v2. The record keeps parts of data.
 func decodeIndexed[T any](data []byte, record *T) error {
 	_, err := fastjson.Parse(data, record, fastjson.DontCopyString|fastjson.DontMatchCaseInsensitiveStructFields)
 	return err

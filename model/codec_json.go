@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"strings"
 
@@ -16,60 +17,42 @@ func ToJSON(stored []byte) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = writeJSON(&out, fields)
-	return out.Bytes(), err
+	err = writeJSON(jsontext.NewEncoder(&out, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), fields)
+	return bytes.TrimSpace(out.Bytes()), err
 }
 
-func writeJSON(out *bytes.Buffer, node *yaml.Node) error {
+func writeJSON(out *jsontext.Encoder, node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		return writeScalar(out, node)
 	}
-	brackets, mapping := "[]", node.Kind == yaml.MappingNode
+	begin, end, mapping := jsontext.BeginArray, jsontext.EndArray, node.Kind == yaml.MappingNode
 	if mapping {
-		brackets = "{}"
+		begin, end = jsontext.BeginObject, jsontext.EndObject
 	}
-	out.WriteByte(brackets[0])
-	for i, child := range node.Content {
-		if mapping && i%2 == 1 {
-			out.WriteByte(':')
-		} else if i > 0 {
-			out.WriteByte(',')
-		}
-		var err error
-		if !mapping || i%2 == 1 {
+	err := out.WriteToken(begin)
+	for i := 0; i < len(node.Content) && err == nil; i++ {
+		if child := node.Content[i]; !mapping || i%2 == 1 {
 			err = writeJSON(out, child)
 		} else if err = need(child.Kind == yaml.ScalarNode, "key"); err == nil {
-			err = writeString(out, child.Value)
-		}
-		if err != nil {
-			return err
+			err = out.WriteToken(jsontext.String(child.Value))
 		}
 	}
-	return out.WriteByte(brackets[1])
+	if err != nil {
+		return err
+	}
+	return out.WriteToken(end)
 }
 
 // writeScalar makes a string of what JSON has no form for, such as a time or 0x1F.
-func writeScalar(out *bytes.Buffer, node *yaml.Node) error {
+func writeScalar(out *jsontext.Encoder, node *yaml.Node) error {
 	switch tag, value := node.ShortTag(), strings.ToLower(node.Value); {
 	case tag == "!!null":
-		out.WriteString("null")
+		return out.WriteToken(jsontext.Null)
 	case tag == "!!bool" && (value == "true" || value == "false"),
-		(tag == "!!int" || tag == "!!float") && only(value, "0123456789+-.e") && json.Valid([]byte(value)):
-		out.WriteString(value)
-	default:
-		return writeString(out, node.Value)
+		(tag == "!!int" || tag == "!!float") && only(value, "0123456789+-.e") && jsontext.Value(value).IsValid():
+		return out.WriteValue(jsontext.Value(value))
 	}
-	return nil
-}
-
-func writeString(out *bytes.Buffer, s string) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(s); err != nil {
-		return err
-	}
-	out.Truncate(out.Len() - len("\n"))
-	return nil
+	return out.WriteToken(jsontext.String(node.Value))
 }
 
 // FromJSON reads what ToJSON wrote, within the limits of a stored record. It does not validate the record.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,28 +33,19 @@ func fieldsOf(object []byte, prefix string, problem *error) *fields {
 	return f
 }
 
-// valuesIn returns the elements of an array, or the keys and values of an object, which is known to be
-// valid JSON. encoding/json would check it twice more at each level, and that was most of reading a file.
+// valuesIn returns the elements of an array, or the keys and values of an object, which is known to be valid JSON.
 func valuesIn(data []byte) [][]byte {
 	values := make([][]byte, 0, 32)
-	for i, start, depth := 1, 1, 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			for i++; data[i] != '"'; i++ {
-				if data[i] == '\\' {
-					i++
-				}
-			}
-		case c == '{' || c == '[':
-			depth++
-		case depth > 0 && (c == '}' || c == ']'):
-			depth--
-		case depth == 0 && (c == ',' || c == ':' || i == len(data)-1):
-			if value := bytes.TrimSpace(data[start:i]); len(value) > 0 {
-				values = append(values, value)
-			}
-			start = i + 1
+	decoder := newDecoder(bytes.NewBuffer(data))
+	_, _ = decoder.ReadToken()
+	for decoder.PeekKind() != jsontext.KindEndArray && decoder.PeekKind() != jsontext.KindEndObject {
+		value, err := decoder.ReadValue()
+		if err != nil {
+			break
 		}
+		// The decoder's own slice lasts only until its next read.
+		end := int(decoder.InputOffset())
+		values = append(values, data[end-len(value):end])
 	}
 	return values
 }
@@ -85,20 +77,13 @@ func (f *fields) take(name string) []byte {
 
 // plain returns a string's content, and any other value as compact JSON.
 func plain(raw []byte) string {
-	switch {
-	case len(raw) > 0 && raw[0] == '"' && bytes.IndexByte(raw, '\\') < 0:
-		return string(raw[1 : len(raw)-1])
-	case len(raw) > 0 && raw[0] == '"':
-		return unquote(raw)
+	if len(raw) > 0 && raw[0] == '"' {
+		text, _ := jsontext.AppendUnquote(nil, raw) // half a surrogate pair becomes U+FFFD
+		return string(text)
 	}
 	var out bytes.Buffer
 	_ = json.Compact(&out, raw) // it has been checked
 	return out.String()
-}
-
-func unquote(raw []byte) (s string) {
-	_ = json.Unmarshal(raw, &s) // it has been checked
-	return s
 }
 
 // text takes a string, or a number as it is spelled.

@@ -98,11 +98,16 @@ func (m *meter) explain(err error) error {
 	return fmt.Errorf("it is not JSON: %w", err)
 }
 
+// newDecoder takes what other trackers may write: a repeated name, or half a surrogate pair.
+func newDecoder(in io.Reader) *jsontext.Decoder {
+	return jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 // scan visits each object of a file: on lines of their own or spread over many, alone or in arrays.
 // It reports whether the file held anything at all.
 func scan(in io.Reader, visit func(place, []byte) error) (filled bool, err error) {
 	m := &meter{in: in, line: 1}
-	decoder := jsontext.NewDecoder(m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := newDecoder(m)
 	for entries := 0; ; filled = true {
 		kind, inArray := decoder.PeekKind(), decoder.StackDepth() > 0
 		at := place{line: m.next(decoder.InputOffset())}
