@@ -79,7 +79,7 @@ func (s *Snapshot) Records(ctx context.Context) ([]Stored, error) {
 // ReadEach reads files, converts them side by side, and uses the results in order.
 // A file past model.MaxRecordSize reads as ReadFile says.
 func (s *Snapshot) ReadEach[T any](ctx context.Context, files []Stored, convert func(Stored, []byte) T, use func(T) error) error {
-	return s.store.Objects.readEach(ctx, len(files), func(i int) model.OID { return files[i].ID },
+	return s.store.readEach(ctx, len(files), func(i int) model.OID { return files[i].ID },
 		func(i int, data []byte) T { return convert(files[i], data) }, use)
 }
 

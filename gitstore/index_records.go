@@ -59,7 +59,7 @@ func (s *Store) fillRecords(ctx context.Context, w *indexWriter, from, to model.
 		return err
 	}
 	files := filingOrder(change)
-	return s.Objects.readEach(ctx, len(files), func(i int) model.OID { return files[i].New.ID },
+	return s.readEach(ctx, len(files), func(i int) model.OID { return files[i].New.ID },
 		func(i int, data []byte) *row {
 			r := &row{FileChange: *files[i].FileChange}
 			if r.New.ID != "" {
