@@ -56,7 +56,8 @@ func (op Operation) decode(params []byte) (in any, dir string, err error) {
 	}
 	err = errors.Join(json.Unmarshal(params, in), json.Unmarshal(params, &place))
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, "", op.errParams("%q cannot hold this %.40s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
+		name, _, _ := strings.Cut(wrong.Field, ".")
+		return nil, "", op.errParams("%q cannot hold this %.40s", name, wrong.Value)
 	}
 	if err != nil {
 		return nil, "", op.errParams("%w", err)
