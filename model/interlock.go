@@ -97,14 +97,13 @@ func (f DecisionFacts) Interlock() *Interlock {
 	if len(open) == 0 {
 		return nil
 	}
-	var fix strings.Builder
-	fix.WriteString("git decapod federation add 'WHAT WAS DECIDED' --type decision --source commit:HEAD")
+	fix := "git decapod federation add 'WHAT WAS DECIDED' --type decision --source commit:HEAD"
 	for _, pattern := range f.Wanted {
 		if slices.ContainsFunc(open, Globs{pattern}.Reaches) {
-			fix.WriteString(" --path " + ShellWord(pattern))
+			fix += " --path " + ShellWord(pattern)
 		}
 	}
-	return &Interlock{Obstacle{Code: DecisionRequired, Path: open[0]}, "the policy wants a decision for " + Abridge(open) + ", and none is active", fix.String()}
+	return &Interlock{Obstacle{Code: DecisionRequired, Path: open[0]}, "the policy wants a decision for " + Abridge(open) + ", and none is active", fix}
 }
 
 func (f DecisionFacts) disputed(node Node, path string) *Interlock {

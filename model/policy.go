@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -50,12 +49,11 @@ func (g Gate) CommandLine() string {
 	if g.Args == nil {
 		return g.Command
 	}
-	var line strings.Builder
-	line.WriteString(ShellWord(g.Command))
+	line := ShellWord(g.Command)
 	for _, arg := range g.Args {
-		line.WriteString(" " + ShellWord(arg))
+		line += " " + ShellWord(arg)
 	}
-	return line.String()
+	return line
 }
 
 // Setup says how a checkout is made ready for gates.

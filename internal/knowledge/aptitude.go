@@ -210,10 +210,9 @@ func Promote(ctx context.Context, e *env.Env, in PromoteInput) (Preference, erro
 }
 
 func describe(node model.Node) string {
-	var shown strings.Builder
-	shown.WriteString("  " + node.Key + ": " + text.Line(string(node.Title)) + "\n" + text.Indent("  ", string(node.Body)))
+	shown := "  " + node.Key + ": " + text.Line(string(node.Title)) + "\n" + text.Indent("  ", string(node.Body))
 	for _, source := range node.Sources {
-		shown.WriteString("  evidence: " + text.Line(string(source.Ref)) + "\n")
+		shown += "  evidence: " + text.Line(string(source.Ref)) + "\n"
 	}
-	return shown.String()
+	return shown
 }

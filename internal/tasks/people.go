@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"git-decapod/gitstore"
 	"git-decapod/internal/env"
@@ -74,12 +73,11 @@ func Escalate(ctx context.Context, e *env.Env, in EscalateInput) (Task, error) {
 	}
 	wait := waitOn(model.WaitEscalation, model.Tidy(in.Reason), verdict)
 	// The comment outlives the claim, for whoever takes the task next.
-	var note strings.Builder
-	note.WriteString("Escalated: " + string(wait.Reason))
+	note := "Escalated: " + string(wait.Reason)
 	for _, evidence := range wait.Evidence {
-		note.WriteString("\n- " + string(evidence))
+		note += "\n- " + string(evidence)
 	}
-	return transition{op: "escalate", id: string(work.Task.ID), event: just(model.Waited{Wait: wait}), note: note.String()}.run(ctx, e)
+	return transition{op: "escalate", id: string(work.Task.ID), event: just(model.Waited{Wait: wait}), note: note}.run(ctx, e)
 }
 
 // ApproveCommand is what a maintainer runs for a task that waits for approval.

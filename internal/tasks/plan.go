@@ -88,13 +88,12 @@ func (in EditInput) thaw(ctx context.Context, e *env.Env, refusal error) (Task, 
 }
 
 func describePlan(task model.Task) string {
-	var plan strings.Builder
-	plan.WriteString("kind: " + string(task.Kind) + "\n")
+	plan := "kind: " + string(task.Kind) + "\n"
 	for _, check := range task.Checks {
-		plan.WriteString("check: " + text.Line(string(check)) + "\n")
+		plan += "check: " + text.Line(string(check)) + "\n"
 	}
 	for _, path := range task.Paths {
-		plan.WriteString("path: " + text.Line(string(path)) + "\n")
+		plan += "path: " + text.Line(string(path)) + "\n"
 	}
-	return plan.String()
+	return plan
 }
