@@ -49,14 +49,15 @@ func TestFetchedHistoryOfNodesIsHeldToTheLimits(t *testing.T) {
 	a, b, _ := pair(t, newTask("kept"))
 	a.plantInHistory(string(model.KindNode))
 	a.git.Git("push", "origin", StateRef)
-	for _, unsent := range []string{"", "local"} {
-		if unsent != "" {
-			b.git.Git("update-ref", "-d", b.remote.tracking)
-			b.add(newTask(unsent))
-		}
-		_, err := b.Sync(t.Context())
-		wantCode(t, err, CodeStateTooLarge)
-	}
+	_, err := b.Sync(t.Context())
+	wantCode(t, err, CodeStateTooLarge)
+
+	// With work of its own, the clone would merge instead of taking the state over.
+	b.git.Git("update-ref", "-d", b.remote.tracking)
+	b.add(newTask("local"))
+	_, err = b.Sync(t.Context())
+	wantCode(t, err, CodeStateTooLarge)
+
 	b.git.Git("push", "origin", "+"+StateRef+":"+StateRef)
 	b.sync()
 	same(t, "tasks", b.titles(), "kept", "local")

@@ -100,7 +100,9 @@ func TestHistoryPassesOverACommitOfBillionsOfFiles(t *testing.T) {
 	task := newTask("mine")
 	c.add(task)
 	c.plantInHistory("other")
-	if got := c.history(0, task.Path()); len(got) != 1 || !c.warned("left out of the history") {
-		t.Errorf("%d revisions, or no warning", len(got))
+	var warned []string
+	c.options.Warn = func(message string) { warned = append(warned, message) }
+	if got := c.history(0, task.Path()); len(got) != 1 || len(warned) != 2 {
+		t.Errorf("%d revisions, and the warnings %q", len(got), warned)
 	}
 }
